@@ -1,0 +1,17 @@
+file(GLOB adapter_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS adapter_lists)
+  get_filename_component(folder ${list_file} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+get_property(adapters GLOBAL PROPERTY MWBENCH_ADAPTERS)
+get_property(ABSENT GLOBAL PROPERTY MWBENCH_ABSENT)
+foreach(name IN LISTS adapters)
+  string(APPEND DECLARATIONS "Adapter ${name}();\n")
+  string(APPEND CALLS "adapters::${name}(), ")
+endforeach()
+configure_file(registry.cpp.in registry.cpp @ONLY)
+
+list(TRANSFORM adapters PREPEND adapter_)
+add_library(mwbench_registry STATIC ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp)
+target_link_libraries(mwbench_registry PUBLIC mwbench_scenario PRIVATE ${adapters})
