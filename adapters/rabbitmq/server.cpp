@@ -1,0 +1,82 @@
+#include "server.hpp"
+
+#include <unistd.h>
+
+#include <string>
+
+namespace mwbench {
+namespace {
+
+constexpr auto remedy = "install rabbitmq-server, or give url= to use a running broker";
+
+std::string find_server() {
+  // Packages put a wrapper on PATH that switches to the user rabbitmq, or refuses to run.
+  constexpr auto unwrapped = "/usr/lib/rabbitmq/bin/rabbitmq-server";
+  return ::access(unwrapped, X_OK) == 0 ? unwrapped : require_program("rabbitmq-server", {}, remedy);
+}
+
+Properties server_settings(bool tuned) {
+  // RabbitMQ 4 lowered its default to 16 MiB.
+  Properties settings{{"max_message_size", std::to_string(rabbitmq_max_message_size)}};
+  if (tuned) {
+    // Every connection, channel and queue otherwise stops to gather statistics every 5 s.
+    settings["collect_statistics_interval"] = "3600000";
+  }
+  return settings;
+}
+
+std::string configuration(const std::string& port, const Properties& settings) {
+  std::string text = "listeners.tcp.1 = 127.0.0.1:" + port + "\nlog.console = true\nlog.file = false\n";
+  for (const auto& [name, value] : settings) text.append(name).append(" = ").append(value).append("\n");
+  return text;
+}
+
+std::string announced_version(const std::string& log) {
+  const auto start = log.find("RabbitMQ ", log.find("Starting RabbitMQ "));
+  if (start == std::string::npos) return "RabbitMQ";
+  return log.substr(start, log.find(" on Erlang", start) - start);
+}
+
+/// Erlang would otherwise start a port mapper that listens everywhere and outlives the broker.
+std::string start_port_mapper(BrokerHost& host, const std::string& epmd) {
+  const auto port = host.free_port();
+  host.spawn({epmd, "-address", "127.0.0.1", "-port", std::to_string(port)}, {});
+  host.wait_for_port(port);
+  return std::to_string(port);
+}
+
+}  // namespace
+
+BrokerRecipe rabbitmq_server(bool amqp_1_0, bool tuned) {
+  const auto server = find_server();
+  const auto epmd = require_program("epmd", {"/usr/lib/erlang/bin"}, remedy);
+  const auto start = [=](BrokerHost& host) {
+    const auto mapper_port = start_port_mapper(host, epmd);
+    const auto port = std::to_string(host.free_port());
+    const auto folder = host.folder();
+    const auto settings = server_settings(tuned);
+    host.spawn(
+        {server},
+        {{"ERL_EPMD_PORT", mapper_port},
+         {"ERL_EPMD_ADDRESS", "127.0.0.1"},
+         {"ERL_AFLAGS", "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"},
+         {"RABBITMQ_NODENAME", "mwbench@localhost"},
+         // Left to name itself, RabbitMQ 3.10 briefly listens on every interface while it boots.
+         {"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", "-sname mwbench@localhost"},
+         {"RABBITMQ_CONFIG_FILE", host.write("rabbitmq.conf", configuration(port, settings))},
+         {"RABBITMQ_ENABLED_PLUGINS_FILE", host.write("plugins", amqp_1_0 ? "[rabbitmq_amqp1_0]." : "[].")},
+         // These two do not exist, which keeps the system's own out.
+         {"RABBITMQ_CONF_ENV_FILE", folder + "/rabbitmq-env.conf"},
+         {"RABBITMQ_ADVANCED_CONFIG_FILE", folder + "/advanced.config"},
+         {"RABBITMQ_MNESIA_BASE", folder + "/data"},
+         {"RABBITMQ_LOG_BASE", folder + "/log"},
+         {"RABBITMQ_PID_FILE", folder + "/pid"},
+         // The default pins schedulers to cores, against the placement that the run asks for.
+         {"RABBITMQ_SCHEDULER_BIND_TYPE", "u"}});
+    host.wait_for_log("Server startup complete");
+    return StartedBroker{"amqp://guest:guest@127.0.0.1:" + port, announced_version(host.log()), settings};
+  };
+  return {std::string("rabbitmq") + (amqp_1_0 ? "-amqp1" : "") + (tuned ? "" : "-stock"), start};
+}
+
+}  // namespace mwbench
