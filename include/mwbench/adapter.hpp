@@ -77,4 +77,10 @@ struct Adapter {
   void (*sweep)(const Session&) = nullptr;
 };
 
+/// An `Adapter::open` for a Transport that is constructed from the Session.
+template <typename ConcreteTransport>
+std::unique_ptr<Transport> open_as(const Session& session) {
+  return std::make_unique<ConcreteTransport>(session);
+}
+
 }  // namespace mwbench

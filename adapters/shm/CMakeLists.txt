@@ -1,0 +1,1 @@
+mwbench_adapter(shm SOURCES shm.cpp)

@@ -1,0 +1,1 @@
+mwbench_adapter(tcp SOURCES tcp.cpp)

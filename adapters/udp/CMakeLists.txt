@@ -1,0 +1,1 @@
+mwbench_adapter(udp SOURCES udp.cpp)

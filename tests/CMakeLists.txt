@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+add_executable(conformance_tests conformance/contract_test.cpp)
+target_link_libraries(conformance_tests PRIVATE mwbench_runner mwbench_registry GTest::gtest_main)
+target_compile_definitions(conformance_tests PRIVATE
+                           MWBENCH_VARIANTS="${CMAKE_CURRENT_SOURCE_DIR}/conformance/variants")
+
+add_executable(private-broker tools/private_broker.cpp)
+target_link_libraries(private-broker PRIVATE mwbench_runner mwbench_registry)
+
+add_dependencies(conformance_tests mwbench)
+add_dependencies(private-broker mwbench)
