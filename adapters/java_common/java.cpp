@@ -1,0 +1,62 @@
+#include "java.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "mwbench/errors.hpp"
+
+namespace mwbench {
+namespace {
+
+std::filesystem::path from_environment(const char* name, const std::filesystem::path& otherwise = {}) {
+  const char* value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? otherwise : value;
+}
+
+}  // namespace
+
+std::filesystem::path java_program() {
+  const auto home = from_environment("JAVA_HOME");
+  if (home.empty()) {
+    return std::filesystem::canonical(
+        require_program("java", {}, "install default-jre-headless, or set JAVA_HOME"));
+  }
+  if (access((home / "bin/java").c_str(), X_OK) != 0) {
+    throw UsageError("JAVA_HOME is " + home.string() + ", which has no bin/java; correct it or unset it");
+  }
+  return std::filesystem::canonical(home / "bin/java");
+}
+
+std::filesystem::path fetched_folder(const std::string& name) {
+  const auto data = from_environment("XDG_DATA_HOME", from_environment("HOME") / ".local/share");
+  const auto folder = from_environment("MWBENCH_JAVA_DIR", data / "mwbench/java") / name;
+  if (access((folder / "fetched").c_str(), R_OK) != 0) {
+    throw UsageError(name + " is not in " + folder.parent_path().string() + "; run scripts/fetch-java " +
+                     name);
+  }
+  return std::filesystem::absolute(folder);
+}
+
+void spawn_java(BrokerHost& host, const std::filesystem::path& java, const Properties& properties,
+                const std::vector<std::string>& arguments) {
+  // The JVM ignores TMPDIR and HOME, and keeps its performance counters under /tmp.
+  std::vector<std::string> command{java,
+                                   "-XX:-UsePerfData",
+                                   "-XX:+ExitOnOutOfMemoryError",
+                                   "-Djava.io.tmpdir=" + host.folder(),
+                                   "-Duser.home=" + host.folder(),
+                                   "-Djava.net.preferIPv4Stack=true"};
+  for (const auto& [name, value] : properties) command.emplace_back("-D" + name).append("=").append(value);
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  host.spawn(command, {});
+}
+
+std::string logged_version(const BrokerHost& host, const std::string& marker) {
+  const auto log = host.log();
+  const auto start = log.find_first_of("0123456789", log.find(marker));
+  if (start == std::string::npos) return "of unknown version";
+  return log.substr(start, log.find_first_not_of("0123456789.", start) - start);
+}
+
+}  // namespace mwbench

@@ -1,0 +1,182 @@
+#include "driven_connection.hpp"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <proton/connection_options.hpp>
+#include <proton/error.hpp>
+#include <proton/ssl.hpp>
+#include <proton/timestamp.hpp>
+#include <proton/value.hpp>
+#include <system_error>
+
+#include "mwbench/socket.hpp"
+
+namespace mwbench::amqp {
+namespace {
+
+bool says(const Failure& failure, std::string_view text) {
+  return std::string_view(failure.what()).find(text) != std::string_view::npos;
+}
+
+proton::ssl_client_options tls_options(const BrokerAddress& broker, proton::ssl::verify_mode mode) {
+  const auto trusted = broker.ca_file.empty() ? "/etc/ssl/certs" : broker.ca_file;
+  try {
+    if (!broker.cert_file.empty()) return {{broker.cert_file, broker.key_file}, trusted, mode};
+    if (!broker.ca_file.empty()) return {trusted, mode};
+    return {mode};
+  } catch (const proton::error& error) {
+    throw Failure(std::string("cannot load ca_file, cert_file or key_file: ") + error.what());
+  }
+}
+
+}  // namespace
+
+Connection::~Connection() {
+  if (!opened_ || !failure_.empty()) return;
+  try {
+    get().close();
+    // A broker's answer ends the wait with a Failure. A peer may have stopped reading.
+    drive([] { return false; }, to_broker_ ? 1s : 0s);
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+void Connection::log_in(const BrokerAddress& broker, const std::string& container_id) {
+  proton::connection_options options;
+  options.container_id(container_id);
+  if (!broker.password.empty()) {
+    // Offered ANONYMOUS as well, Proton could pass a wrong password by.
+    options.user(broker.user).password(broker.password);
+    options.sasl_allowed_mechs("PLAIN").sasl_allow_insecure_mechs(true);
+  }
+  if (broker.tls) {
+    options.ssl_client_options(
+        tls_options(broker, broker.verify ? proton::ssl::VERIFY_PEER_NAME : proton::ssl::ANONYMOUS_PEER));
+  }
+  try {
+    handshake(broker, options);
+  } catch (const Failure& failure) {
+    if (says(failure, "Authentication failed")) {
+      throw Failure(std::string(failure.what()) + "; check the user name and password");
+    }
+    if (!says(failure, "certificate verify failed")) throw;
+    throw Failure(std::string(failure.what()) + "; " + certificate_fault(broker));
+  }
+}
+
+// Proton 0.37 words an unknown CA and a wrong name alike. A handshake that checks only the CA, and
+// sends no password, tells them apart.
+std::string Connection::certificate_fault(const BrokerAddress& broker) {
+  try {
+    Connection().handshake(broker, proton::connection_options().ssl_client_options(
+                                       tls_options(broker, proton::ssl::VERIFY_PEER)));
+  } catch (const Failure& failure) {
+    if (says(failure, "certificate verify failed")) {
+      return "the broker's certificate is from an unknown CA, or has expired; give its CA as ca_file=";
+    }
+  }
+  return "the broker's certificate is not for the host name " + broker.host +
+         " (Proton matches DNS names, not IP addresses)";
+}
+
+void Connection::handshake(const BrokerAddress& broker, proton::connection_options options) {
+  const auto deadline = Clock::now() + connect_patience;
+  start(connect_socket(broker.host, broker.port, SOCK_STREAM), broker.endpoint());
+  to_broker_ = true;
+  // TLS checks the name that is set when configuring, and the broker is sent the one set when opening.
+  driver_.configure(options.handler(*this).virtual_host(broker.host));
+  get().open(proton::connection_options().virtual_host(broker.path.empty() ? broker.host : broker.path));
+  await([this] { return opened_; }, "log in to " + peer_, deadline - Clock::now());
+}
+
+void Connection::call_peer(Descriptor socket) {
+  start(std::move(socket), "the subscriber");
+  driver_.connect(proton::connection_options(*this).container_id("publisher").sasl_enabled(false));
+}
+
+void Connection::answer_peer(Descriptor socket) {
+  start(std::move(socket), "the publisher");
+  driver_.accept(proton::connection_options(*this).container_id("subscriber").sasl_enabled(false));
+}
+
+void Connection::start(Descriptor socket, std::string peer) {
+  socket_ = std::move(socket);
+  peer_ = std::move(peer);
+  // As Proton's own container does.
+  set_socket_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+}
+
+std::string Connection::announced(const std::string& name) const {
+  const auto value = get().properties()[name];
+  return value.empty() ? "" : proton::to_string(value);
+}
+
+void Connection::write() {
+  if (heartbeats_) {
+    const auto now = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now().time_since_epoch());
+    driver_.tick(proton::timestamp(now.count()));
+  }
+  dispatch();
+  written_ = false;
+  for (auto output = driver_.write_buffer(); output.size > 0;) {
+    const auto sent = send(socket_.get(), output.data, output.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent < 0) {
+      if (errno == EAGAIN || errno == EINTR) return;
+      const auto cause = std::generic_category().message(errno);
+      // The other end's last words say more than "Broken pipe".
+      while (read()) continue;
+      throw Failure("lost the connection to " + peer_ + ": " + cause);
+    }
+    const auto size = static_cast<std::size_t>(sent);
+    const bool filled = size == output.size;
+    output = driver_.write_done(size);
+    // Asking again lets Proton enlarge its buffer, which starts at 8 KiB.
+    if (filled && output.size > 0) output = driver_.write_buffer();
+  }
+  written_ = true;
+}
+
+bool Connection::read() {
+  const auto input = driver_.read_buffer();
+  const auto size = input.size == 0 ? 0 : recv(socket_.get(), input.data, input.size, MSG_DONTWAIT);
+  if (size < 0 && (errno == EAGAIN || errno == EINTR)) return false;
+  if (size <= 0) {
+    const auto cause = size == 0 ? "the other end closed it" : std::generic_category().message(errno);
+    dispatch();
+    throw Failure("lost the connection to " + peer_ + ": " + cause);
+  }
+  driver_.read_done(static_cast<std::size_t>(size));
+  dispatch();
+  return true;
+}
+
+bool Connection::wait_and_read(Duration patience) {
+  if (patience <= 0ns && written_) return read();
+  const int events = wait_for_events(socket_.get(), written_ ? POLLIN : POLLIN | POLLOUT, patience);
+  if ((events & ~POLLOUT) != 0) read();
+  return events != 0;
+}
+
+void Connection::dispatch() {
+  driver_.dispatch();
+  if (!failure_.empty()) throw Failure(failure_);
+}
+
+void Connection::fail(const std::string& cause) {
+  if (failure_.empty()) failure_ = cause;
+}
+
+void Connection::on_connection_open(proton::connection& connection) {
+  messaging_handler::on_connection_open(connection);
+  opened_ = true;
+  heartbeats_ = connection.idle_timeout() > 0;
+}
+
+void Connection::on_error(const proton::error_condition& error) { fail(error.what()); }
+
+}  // namespace mwbench::amqp

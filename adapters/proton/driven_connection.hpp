@@ -1,0 +1,98 @@
+#pragma once
+
+#include <proton/connection.hpp>
+#include <proton/io/connection_driver.hpp>
+#include <proton/messaging_handler.hpp>
+#include <string>
+
+#include "mwbench/address.hpp"
+#include "mwbench/descriptor.hpp"
+#include "mwbench/errors.hpp"
+
+namespace mwbench::amqp {
+
+/// One AMQP connection, which moves only while its owner's thread drives it. Proton's container
+/// would instead own the thread, and every publish would have to cross over to it.
+class Connection : protected proton::messaging_handler {
+ public:
+  /// Says goodbye, so that a broker logs no fault and drops the queue that it made.
+  ~Connection() override;
+
+  /// Connects and logs in. Throws a Failure that names the cause.
+  void log_in(const BrokerAddress& broker, const std::string& container_id);
+  /// These two take a connected socket and do not wait for the other end.
+  void call_peer(Descriptor socket);
+  void answer_peer(Descriptor socket);
+
+  bool connected() const { return static_cast<bool>(socket_); }
+  proton::connection get() const { return driver_.connection(); }
+  /// A property that the other end announced, or "".
+  std::string announced(const std::string& name) const;
+
+  /// Writes what the socket takes without waiting.
+  void write();
+  /// Whether the last write took everything.
+  bool written() const { return written_; }
+  /// Handles what has arrived, without waiting. False if nothing has.
+  bool read();
+
+  /// Writes and reads until `done()`. False if `patience` passed first.
+  template <typename Done>
+  bool drive(Done done, Duration patience) {
+    write();
+    if (done()) return true;
+    const auto deadline = Clock::now() + patience;
+    for (auto left = patience; left > -overrun && wait_and_read(left); left = deadline - Clock::now()) {
+      write();
+      if (done()) return true;
+    }
+    return false;
+  }
+
+  /// Drives until the broker has answered a request to `action`, or throws.
+  template <typename Done>
+  void await(Done done, const std::string& action, Duration patience) {
+    try {
+      if (!drive(done, patience)) throw Failure("no answer from " + peer_);
+    } catch (const Failure& failure) {
+      throw Failure("cannot " + action + ": " + failure.what());
+    }
+  }
+
+ protected:
+  /// The first cause is thrown by the call that is driving.
+  void fail(const std::string& cause);
+
+ private:
+  /// How long past its patience a transfer that is still moving may go on.
+  static constexpr Duration overrun = 1ms;
+
+  static std::string certificate_fault(const BrokerAddress& broker);
+  void handshake(const BrokerAddress& broker, proton::connection_options options);
+  void start(Descriptor socket, std::string peer);
+  /// False if nothing arrived and no room to write came up.
+  bool wait_and_read(Duration patience);
+  void dispatch();
+
+  void on_connection_open(proton::connection& connection) override;
+  void on_error(const proton::error_condition& error) override;
+  void on_connection_close(proton::connection& /*connection*/) override {
+    fail(peer_ + " closed the connection");
+  }
+  void on_session_close(proton::session& /*session*/) override { fail(peer_ + " ended the session"); }
+  void on_sender_close(proton::sender& /*sender*/) override { fail(peer_ + " closed the link"); }
+  void on_receiver_close(proton::receiver& /*receiver*/) override { fail(peer_ + " closed the link"); }
+  void on_sender_detach(proton::sender& sender) override { on_sender_close(sender); }
+  void on_receiver_detach(proton::receiver& receiver) override { on_receiver_close(receiver); }
+
+  proton::io::connection_driver driver_;
+  Descriptor socket_;
+  std::string peer_;
+  std::string failure_;
+  bool to_broker_ = false;
+  bool written_ = true;
+  bool opened_ = false;
+  bool heartbeats_ = false;
+};
+
+}  // namespace mwbench::amqp
