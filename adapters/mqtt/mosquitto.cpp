@@ -1,0 +1,48 @@
+#include "mosquitto.hpp"
+
+#include <fmt/format.h>
+
+namespace mwbench {
+namespace {
+
+Properties server_settings(bool tuned) {
+  // By default Mosquitto acknowledges, and then drops, what a subscriber is over 1,000 messages
+  // behind on. Here max_backlog bounds the queue. Some 2.0 releases mishandle 0 for "no limit".
+  Properties settings{{"max_queued_messages", "2000000000"}};
+  if (tuned) {
+    settings.insert({{"set_tcp_nodelay", "true"}, {"max_inflight_messages", "1000"}, {"sys_interval", "0"}});
+  }
+  return settings;
+}
+
+std::string configuration(std::uint16_t port, const Properties& settings) {
+  // Started by root it would change user, and so lose the signal that ends it with its parent.
+  auto text = fmt::format("listener {} 127.0.0.1\nallow_anonymous true\nuser root\n", port);
+  for (const auto& [name, value] : settings) text += fmt::format("{} {}\n", name, value);
+  return text;
+}
+
+std::string announced_version(const std::string& log) {
+  constexpr std::string_view before = "mosquitto version ";
+  const auto found = log.find(before);
+  if (found == std::string::npos) return "Mosquitto";
+  const auto start = found + before.size();
+  return "Mosquitto " + log.substr(start, log.find(' ', start) - start);
+}
+
+}  // namespace
+
+BrokerRecipe mosquitto_server(bool tuned) {
+  const auto server = require_program("mosquitto", {"/usr/sbin", "/usr/local/sbin"},
+                                      "install mosquitto, or give url= to use a running broker");
+  const auto start = [=](BrokerHost& host) {
+    const auto port = host.free_port();
+    const auto settings = server_settings(tuned);
+    host.spawn({server, "-c", host.write("mosquitto.conf", configuration(port, settings))}, {});
+    host.wait_for_log(" running");
+    return StartedBroker{fmt::format("tcp://127.0.0.1:{}", port), announced_version(host.log()), settings};
+  };
+  return {tuned ? "mosquitto" : "mosquitto-stock", start};
+}
+
+}  // namespace mwbench
