@@ -127,6 +127,7 @@ void loop(const minimal::Arguments& arguments) {
                                          proton::receiver_options().delivery_mode(mode).credit_window(0));
   }
   in.until([&] { return static_cast<bool>(in.receiver); });
+  out.until([&] { return out.sender.credit() > 0; });
 
   if (!arguments.ping) {
     if (brokered) minimal::announce_ready();

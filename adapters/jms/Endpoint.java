@@ -1,0 +1,181 @@
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Opens and closes a connection with one producer or consumer. It uses reflection, so that it serves
+ * both javax.jms and jakarta.jms. Messages do not pass through it: endpoint.cpp calls the provider.
+ */
+final class Endpoint implements InvocationHandler {
+  private static final int NON_PERSISTENT = 1;
+  private static final int PERSISTENT = 2;
+  private static final int AUTO_ACKNOWLEDGE = 1;
+  private static final int DUPS_OK_ACKNOWLEDGE = 3;
+
+  private final Map<String, String> config;
+  private final Map<String, String> inForce = new TreeMap<>();
+  private ClassLoader loader;
+  private String apiPackage;
+  /** The C++ object that takes callbacks, or 0 once it is going away. */
+  private long owner;
+  private Object connection;
+  private Object destination;
+  private Object session;
+  /** The MessageProducer or MessageConsumer. */
+  private Object link;
+  private String subscription;
+
+  private static native void onMessage(long owner, Object message);
+
+  private static native void onFailure(long owner, String cause);
+
+  Endpoint(byte[] config, long owner) {
+    this.config = unpack(config);
+    this.owner = owner;
+  }
+
+  void connect(byte[] preset) throws Exception {
+    loader = Factories.loader(config.get("class_path"));
+    Thread.currentThread().setContextClassLoader(loader);
+    Object factory = Factories.create(loader, config, unpack(preset), inForce);
+    apiPackage = apiOf(factory);
+    inForce.put("api", apiPackage);
+
+    connection = config.containsKey("user")
+        ? call(factory, "ConnectionFactory.createConnection", config.get("user"), config.getOrDefault("password", ""))
+        : call(factory, "ConnectionFactory.createConnection");
+    if (config.containsKey("client_id")) call(connection, "Connection.setClientID", config.get("client_id"));
+    call(connection, "Connection.setExceptionListener", listener("ExceptionListener"));
+    int acknowledge = is("acknowledge", "auto") ? AUTO_ACKNOWLEDGE : DUPS_OK_ACKNOWLEDGE;
+    session = call(connection, "Connection.createSession", false, acknowledge);
+    String create = is("destination", "queue") ? "Session.createQueue" : "Session.createTopic";
+    destination = call(session, create, config.get("name"));
+
+    Object about = call(connection, "Connection.getMetaData");
+    inForce.put("client", call(about, "ConnectionMetaData.getJMSProviderName") + " "
+        + call(about, "ConnectionMetaData.getProviderVersion"));
+  }
+
+  void produce() throws Exception {
+    link = call(session, "Session.createProducer", destination);
+    call(link, "MessageProducer.setDeliveryMode", is("persistent", "true") ? PERSISTENT : NON_PERSISTENT);
+    call(link, "MessageProducer.setDisableMessageID", is("message_ids", "false"));
+    call(link, "MessageProducer.setDisableMessageTimestamp", is("timestamps", "false"));
+  }
+
+  void consume() throws Exception {
+    if (is("durable_subscription", "true")) {
+      link = call(session, "Session.createDurableSubscriber", destination, config.get("name"));
+      subscription = config.get("name");
+    } else {
+      link = call(session, "Session.createConsumer", destination);
+    }
+  }
+
+  void listen() throws Exception {
+    call(link, "MessageConsumer.setMessageListener", listener("MessageListener"));
+  }
+
+  void start() throws Exception {
+    call(connection, "Connection.start");
+  }
+
+  void close() throws Exception {
+    synchronized (this) {
+      owner = 0;
+    }
+    if (connection == null) return;
+    try {
+      if (link == null) return;
+      call(link, api("MessageConsumer").isInstance(link) ? "MessageConsumer.close" : "MessageProducer.close");
+      if (subscription != null) call(session, "Session.unsubscribe", subscription);
+      if (is("remove_destination", "true")) removeDestination();
+    } finally {
+      call(connection, "Connection.close");
+    }
+  }
+
+  /** JMS has no call for this, but ActiveMQ has. It refuses until the last consumer has gone. */
+  private void removeDestination() throws Exception {
+    for (Method method : connection.getClass().getMethods()) {
+      if (method.getName().equals("destroyDestination")) method.invoke(connection, destination);
+    }
+  }
+
+  /** Serves both kinds of listener. The lock lets close wait for a callback that is under way. */
+  @Override
+  public Object invoke(Object proxy, Method method, Object[] arguments) throws Exception {
+    if (method.getDeclaringClass() == Object.class) return method.invoke(this, arguments);
+    synchronized (this) {
+      if (owner == 0) return null;
+      if (arguments[0] instanceof Throwable) {
+        onFailure(owner, explain((Throwable) arguments[0]));
+      } else {
+        onMessage(owner, arguments[0]);
+      }
+    }
+    return null;
+  }
+
+  Class<?> api(String name) throws ClassNotFoundException {
+    return loader.loadClass(apiPackage + "." + name);
+  }
+
+  /** Lines of NAME=VALUE. */
+  String describe() {
+    StringBuilder lines = new StringBuilder();
+    inForce.forEach((name, value) -> lines.append(name).append('=').append(value).append('\n'));
+    return lines.toString();
+  }
+
+  /** Each distinct message along the chain of causes. */
+  static String explain(Throwable error) {
+    StringBuilder text = new StringBuilder();
+    for (int depth = 0; error != null && depth < 10; ++depth, error = error.getCause()) {
+      if (error instanceof InvocationTargetException) continue;
+      boolean bare = error.getMessage() == null || error instanceof Error || error instanceof ReflectiveOperationException;
+      String message = bare ? error.toString() : error.getMessage();
+      if (text.indexOf(message) < 0) text.append(text.length() == 0 ? "" : ": ").append(message);
+    }
+    return text.toString();
+  }
+
+  private String apiOf(Object factory) {
+    for (Method method : factory.getClass().getMethods()) {
+      Class<?> returned = method.getReturnType();
+      if (returned.getName().matches("(javax|jakarta)\\.jms\\.Connection")) return returned.getPackageName();
+    }
+    throw new IllegalArgumentException(config.get("factory") + " is not a JMS ConnectionFactory");
+  }
+
+  private Object listener(String type) throws ClassNotFoundException {
+    return Proxy.newProxyInstance(loader, new Class<?>[] {api(type)}, this);
+  }
+
+  /** Calls "Interface.method". The number of arguments tells apart all overloads that are used here. */
+  private Object call(Object target, String qualified, Object... arguments) throws Exception {
+    String[] parts = qualified.split("\\.");
+    for (Method method : api(parts[0]).getMethods()) {
+      if (method.getName().equals(parts[1]) && method.getParameterCount() == arguments.length) {
+        return method.invoke(target, arguments);
+      }
+    }
+    throw new NoSuchMethodException(qualified);
+  }
+
+  private boolean is(String name, String value) {
+    return value.equals(config.get(name));
+  }
+
+  /** Names and values in UTF-8, each followed by a zero byte. */
+  private static Map<String, String> unpack(byte[] packed) {
+    String[] words = new String(packed, StandardCharsets.UTF_8).split("\0", -1);
+    Map<String, String> map = new TreeMap<>();
+    for (int i = 0; i + 1 < words.length; i += 2) map.put(words[i], words[i + 1]);
+    return map;
+  }
+}

@@ -1,0 +1,107 @@
+#include "brokers.hpp"
+
+#include <fmt/format.h>
+
+#include "java_common/java.hpp"
+#include "mwbench/errors.hpp"
+
+namespace mwbench::jms {
+namespace {
+
+constexpr auto activemq_home = "/usr/share/activemq";
+
+// With one limit for all, a full data topic would block the replies whose sender must empty it.
+constexpr auto activemq_destination_memory = "64mb";
+
+constexpr auto activemq_configuration = R"(<beans xmlns="http://www.springframework.org/schema/beans"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="
+      http://www.springframework.org/schema/beans http://www.springframework.org/schema/beans/spring-beans.xsd
+      http://activemq.apache.org/schema/core http://activemq.apache.org/schema/core/activemq-core.xsd">
+  <broker xmlns="http://activemq.apache.org/schema/core" brokerName="mwbench" dataDirectory="data"
+          useJmx="false" persistent="{persistent}" advisorySupport="{advisories}">
+    <destinationPolicy><policyMap><policyEntries>
+      <policyEntry topic=">" memoryLimit="{memory}"/>
+      <policyEntry queue=">" memoryLimit="{memory}" optimizedDispatch="{tuned}"/>
+    </policyEntries></policyMap></destinationPolicy>
+    <systemUsage><systemUsage>
+      <memoryUsage><memoryUsage percentOfJvmHeap="70"/></memoryUsage>
+    </systemUsage></systemUsage>
+    <transportConnectors><transportConnector uri="{url}"/></transportConnectors>
+  </broker>
+</beans>
+)";
+
+constexpr auto activemq_logging = R"(log4j.rootLogger=INFO, console
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.layout=org.apache.log4j.SimpleLayout
+)";
+
+}  // namespace
+
+BrokerRecipe activemq_broker(bool persistent, bool tuned) {
+  const auto java = java_program();
+  const auto jar = std::filesystem::path(activemq_home) / "bin/activemq.jar";
+  if (!std::filesystem::exists(jar)) {
+    throw UsageError("ActiveMQ was not found; install activemq, or give url= to use a running broker");
+  }
+  const auto start = [=](BrokerHost& host) {
+    const auto port = host.free_port();
+    // Both ends read these. The default fixes socket buffers at 64 KiB; 0 lets the kernel size them.
+    const std::string transport = tuned ? "?socketBufferSize=0" : "";
+    const auto url = fmt::format("tcp://127.0.0.1:{}{}", port, transport);
+    const auto configuration = fmt::format(
+        activemq_configuration, fmt::arg("persistent", persistent), fmt::arg("advisories", !tuned),
+        fmt::arg("memory", activemq_destination_memory), fmt::arg("tuned", tuned), fmt::arg("url", url));
+    spawn_java(host, java,
+               {{"activemq.home", activemq_home},
+                {"activemq.base", host.folder()},
+                // ActiveMQ 5.17 otherwise listens on every interface for a moment, to make up an id.
+                {"activemq.idgenerator.localport", std::to_string(port)},
+                {"log4j.configuration", "file:" + host.write("log4j.properties", activemq_logging)}},
+               {"-jar", jar, "start", "xbean:file:" + host.write("activemq.xml", configuration)});
+    host.wait_for_log(") started");
+    Properties settings{{"store", persistent ? "KahaDB" : "none"},
+                        {"memoryLimit", activemq_destination_memory}};
+    if (tuned) {
+      settings.insert(
+          {{"advisorySupport", "false"}, {"optimizedDispatch", "true"}, {"socketBufferSize", "0"}});
+    }
+    return StartedBroker{url, "ActiveMQ " + logged_version(host, "Apache ActiveMQ "), settings};
+  };
+  return {std::string("activemq") + (persistent ? "-persistent" : "") + (tuned ? "" : "-stock"), start};
+}
+
+BrokerRecipe openmq_broker(bool tuned) {
+  const auto java = java_program();
+  const auto home = fetched_folder("openmq") / "mq";
+  const auto start = [=](BrokerHost& host) {
+    // By default a full destination refuses messages, and a sender that does not wait is never told.
+    Properties settings{{"imq.autocreate.destination.limitBehavior", "FLOW_CONTROL"},
+                        {"imq.autocreate.destination.maxBytesPerMsg", "-1"},
+                        {"imq.message.max_size", "-1"}};
+    if (tuned) settings["imq.protocol.tcp.inbufsz"] = "65536";
+    const auto port = std::to_string(host.free_port());
+    auto properties = settings;
+    properties.insert({{"imq.hostname", "127.0.0.1"},
+                       {"imq.jms.tcp.port", port},
+                       {"imq.service.activelist", "jms"},
+                       {"imq.jmx.enabled", "false"},
+                       {"imq.portmapper.port", std::to_string(host.free_port())}});
+    std::vector<std::string> arguments{"-cp", (home / "lib/imqbroker.jar").string(),
+                                       "com.sun.messaging.jmq.jmsserver.Broker", "-tty"};
+    for (const auto& [name, value] : properties) arguments.push_back(fmt::format("-D{}={}", name, value));
+    spawn_java(host, java,
+               {{"imq.home", home},
+                {"imq.libhome", home / "lib"},
+                {"imq.etchome", home / "etc"},
+                {"imq.varhome", host.folder()}},
+               arguments);
+    host.wait_for_log("[B1039]");
+    return StartedBroker{"mqtcp://127.0.0.1:" + port + "/jms", "OpenMQ " + logged_version(host, "Version:"),
+                         settings};
+  };
+  return {tuned ? "openmq" : "openmq-stock", start};
+}
+
+}  // namespace mwbench::jms
