@@ -1,0 +1,87 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <sys/socket.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "mwbench/adapter.hpp"
+#include "mwbench/socket.hpp"
+
+/// What the DDS adapters share: domains, discovery on loopback and socket buffers.
+namespace mwbench::dds {
+
+/// RTPS gives a domain 250 ports: ten, then two for each participant.
+inline constexpr std::size_t participants_per_domain = 120;
+/// Above it, a domain's ports would pass 65535.
+inline constexpr int highest_domain = 232;
+inline constexpr int largest_datagram = 65'500;
+inline constexpr int tuned_socket_buffer = 16 << 20;
+
+/// The rows `domain`, `profile`, `socket_buffer` and `dispatch`, after `others`.
+inline std::vector<OptionSpec> with_common_options(std::vector<OptionSpec> others) {
+  others.push_back({.name = "domain",
+                    .kind = OptionKind::integer,
+                    .help = "DDS domain; by default one that no other run holds",
+                    .max = highest_domain});
+  others.push_back({"profile", OptionKind::file, "Your own XML configuration, in place of the preset"});
+  others.push_back({.name = "socket_buffer",
+                    .kind = OptionKind::bytes,
+                    .help = "UDP buffer to ask the kernel for; 16MiB when tuned",
+                    .min = 128 << 10,
+                    .max = 512 << 20});
+  others.push_back(dispatch_option());
+  return others;
+}
+
+/// The user's profile takes the place of the preset.
+inline bool tuned(const Options& options) { return options.tuned() && !options.has("profile"); }
+
+inline std::string profile_text(const Options& options) {
+  std::ostringstream text;
+  text << std::ifstream(options.text("profile")).rdbuf();
+  return text.str();
+}
+
+inline std::uint32_t domain_of(const Session& session) {
+  return static_cast<std::uint32_t>(session.options.number("domain", session.private_domain));
+}
+
+/// Without multicast, a participant finds the others by writing to this many ports.
+inline std::uint32_t peers_range(const Session& session) {
+  // The user's domain may hold any number of strangers; a private one, at most a few taken ports.
+  if (session.options.has("domain")) return participants_per_domain;
+  return static_cast<std::uint32_t>(std::min(session.workload.processes + 4, participants_per_domain));
+}
+
+/// The socket buffer to ask for, or 0 to leave that to the library or the profile.
+inline int wanted_socket_buffer(const Options& options) {
+  return static_cast<int>(options.number("socket_buffer", tuned(options) ? tuned_socket_buffer : 0));
+}
+
+/// The kernel silently caps a request at net.core.rmem_max (SO_RCVBUF) or wmem_max (SO_SNDBUF).
+inline int granted_socket_buffer(int direction, int wanted) {
+  const Descriptor probe(checked(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), "open a UDP socket"));
+  if (wanted == 0) return socket_option(probe.get(), SOL_SOCKET, direction);
+  set_socket_option(probe.get(), SOL_SOCKET, direction, wanted);
+  // Linux reports twice what it granted.
+  return socket_option(probe.get(), SOL_SOCKET, direction) / 2;
+}
+
+/// A listener runs on the thread that also reads acknowledgements, so a write from it that waited
+/// for one would wait for ever.
+inline bool writes_from_listener(const Session& session, const Topic& topic) {
+  return session.options.listener() && topic.purpose.starts_with("reply");
+}
+
+inline Traits common_traits(const Options& options, const Workload& workload) {
+  Traits traits{.guarantee = workload.delivery, .crosses_threads = !options.listener()};
+  if (workload.processes > participants_per_domain) {
+    traits.unsupported = fmt::format("a DDS domain has ports for {} processes on one host, and this needs {}",
+                                     participants_per_domain, workload.processes);
+  }
+  return traits;
+}
+
+}  // namespace mwbench::dds

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <fastdds/dds/domain/DomainParticipant.hpp>
+#include <fastdds/dds/publisher/DataWriter.hpp>
+#include <fastdds/dds/subscriber/DataReader.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "sample.hpp"
+#include "settings.hpp"
+#include "shm_files.hpp"
+
+namespace mwbench::fast_dds {
+
+/// Each entity is deleted through the one that made it.
+template <typename Entity>
+using Owned = std::unique_ptr<Entity, std::function<void(Entity*)>>;
+
+inline Time to_time(Duration time) {
+  return {static_cast<std::int32_t>(time / 1s), static_cast<std::uint32_t>((time % 1s).count())};
+}
+
+/// A domain participant, and the QoS of its endpoints, as the session asks for them. It must outlive
+/// its readers and writers.
+class Participant {
+ public:
+  /// One that `publishes` nothing but acknowledgements does with a small segment.
+  Participant(const Session& session, bool publishes);
+
+  Owned<api::DataReader> make_reader(const Topic& topic);
+  Owned<api::DataWriter> make_writer(const Topic& topic);
+  Properties describe() const { return description_; }
+
+ private:
+  api::DomainParticipantQos participant_qos(bool publishes);
+  void join_domain(const api::DomainParticipantQos& qos);
+  void choose_endpoint_qos();
+  void describe_endpoints();
+  api::Topic* topic_named(const std::string& name);
+
+  Session session_;
+  Settings settings_;
+  Properties description_;
+  std::optional<ShmClaim> claim_;
+  Owned<api::DomainParticipant> participant_;
+  api::Publisher* publisher_ = nullptr;
+  api::Subscriber* subscriber_ = nullptr;
+  api::DataWriterQos writer_qos_;
+  api::DataReaderQos reader_qos_;
+};
+
+}  // namespace mwbench::fast_dds

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "mwbench/adapter.hpp"
+#include "mwbench/descriptor.hpp"
+
+namespace mwbench::fast_dds {
+
+/// Why /dev/shm cannot take `bytes` more, with the remedy; empty if it can. Fast-DDS itself does not
+/// look, and dies of SIGBUS.
+std::string shared_memory_shortage(std::uint64_t bytes);
+
+/// Fast-DDS names its files in /dev/shm at random and leaves them there when it is killed. A claim
+/// is one more file, locked while its process lives, that lists those of one participant.
+class ShmClaim {
+ public:
+  /// Make it before the participant, and destroy it after.
+  explicit ShmClaim(int private_domain);
+  ~ShmClaim();
+
+  /// Lists what the new participant made and will make. False if it made no segment or port.
+  bool record(const std::string& guid_prefix);
+
+ private:
+  std::set<std::string> locked_before_;
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
+/// Removes the files of every claim on this private domain whose process is gone.
+void sweep_shared_memory(const Session& session);
+
+}  // namespace mwbench::fast_dds
