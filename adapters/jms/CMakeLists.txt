@@ -11,7 +11,8 @@ endif()
 
 # The two Java classes are built into the executable, as lists of bytes.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Factories.java Endpoint.java)
-execute_process(COMMAND ${JAVAC} --release 11 -Xlint:all -d ${CMAKE_CURRENT_BINARY_DIR} Factories.java Endpoint.java
+execute_process(COMMAND ${JAVAC} --release 11 -Xlint:all -d ${CMAKE_CURRENT_BINARY_DIR}
+                        Factories.java Endpoint.java
                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
 foreach(class Factories Endpoint)
   file(READ ${CMAKE_CURRENT_BINARY_DIR}/${class}.class hex HEX)

@@ -3,6 +3,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
+import java.util.Enumeration;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -46,7 +47,8 @@ final class Endpoint implements InvocationHandler {
     inForce.put("api", apiPackage);
 
     connection = config.containsKey("user")
-        ? call(factory, "ConnectionFactory.createConnection", config.get("user"), config.getOrDefault("password", ""))
+        ? call(factory, "ConnectionFactory.createConnection", config.get("user"),
+            config.getOrDefault("password", ""))
         : call(factory, "ConnectionFactory.createConnection");
     if (config.containsKey("client_id")) call(connection, "Connection.setClientID", config.get("client_id"));
     call(connection, "Connection.setExceptionListener", listener("ExceptionListener"));
@@ -68,12 +70,23 @@ final class Endpoint implements InvocationHandler {
   }
 
   void consume() throws Exception {
+    if (is("users_queue", "true")) requireEmpty();
     if (is("durable_subscription", "true")) {
       link = call(session, "Session.createDurableSubscriber", destination, config.get("name"));
       subscription = config.get("name");
     } else {
       link = call(session, "Session.createConsumer", destination);
     }
+  }
+
+  /** A consumer would use up the messages that are there. */
+  private void requireEmpty() throws Exception {
+    start();
+    Object browser = call(session, "Session.createBrowser", destination);
+    boolean used = ((Enumeration<?>) call(browser, "QueueBrowser.getEnumeration")).hasMoreElements();
+    call(browser, "QueueBrowser.close");
+    call(connection, "Connection.stop");
+    if (used) throw new IllegalStateException("the queue is not empty");
   }
 
   void listen() throws Exception {
@@ -93,7 +106,7 @@ final class Endpoint implements InvocationHandler {
       if (link == null) return;
       call(link, api("MessageConsumer").isInstance(link) ? "MessageConsumer.close" : "MessageProducer.close");
       if (subscription != null) call(session, "Session.unsubscribe", subscription);
-      if (is("remove_destination", "true")) removeDestination();
+      if (is("users_queue", "false")) removeDestination();
     } finally {
       call(connection, "Connection.close");
     }
@@ -137,7 +150,8 @@ final class Endpoint implements InvocationHandler {
     StringBuilder text = new StringBuilder();
     for (int depth = 0; error != null && depth < 10; ++depth, error = error.getCause()) {
       if (error instanceof InvocationTargetException) continue;
-      boolean bare = error.getMessage() == null || error instanceof Error || error instanceof ReflectiveOperationException;
+      boolean bare = error.getMessage() == null || error instanceof Error
+          || error instanceof ReflectiveOperationException;
       String message = bare ? error.toString() : error.getMessage();
       if (text.indexOf(message) < 0) text.append(text.length() == 0 ? "" : ": ").append(message);
     }

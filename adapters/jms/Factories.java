@@ -73,7 +73,8 @@ final class Factories {
 
   /** Any text could hold a secret, so results get only numbers and switches. */
   private static String shown(String name, String value) {
-    boolean plain = value.matches("-?[0-9]+|true|false|null") && !name.matches("(?i).*(pass|secret|token|key).*");
+    boolean plain = value.matches("-?[0-9]+|true|false|null")
+        && !name.matches("(?i).*(pass|secret|token|key).*");
     return !plain ? "***" : value.equals("null") ? "default" : value;
   }
 
@@ -101,7 +102,9 @@ final class Factories {
       }
     }
     Method general = method(bean, "setProperty", String.class, String.class);
-    if (general == null) throw new IllegalArgumentException(bean.getClass().getName() + " has no setting " + name);
+    if (general == null) {
+      throw new IllegalArgumentException(bean.getClass().getName() + " has no setting " + name);
+    }
     general.invoke(bean, name, value);
   }
 
@@ -128,7 +131,8 @@ final class Factories {
   /** Returns null if there is no such method, in any letter case. */
   private static Method method(Object target, String name, Class<?>... parameters) {
     for (Method method : target.getClass().getMethods()) {
-      if (method.getName().equalsIgnoreCase(name) && List.of(method.getParameterTypes()).equals(List.of(parameters))) {
+      if (method.getName().equalsIgnoreCase(name)
+          && List.of(method.getParameterTypes()).equals(List.of(parameters))) {
         return method;
       }
     }

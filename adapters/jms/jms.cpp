@@ -6,6 +6,7 @@
 #include "endpoint.hpp"
 #include "java_common/java.hpp"
 #include "mwbench/adapter.hpp"
+#include "mwbench/queue_name.hpp"
 #include "provider.hpp"
 
 namespace mwbench::adapters {
@@ -72,8 +73,8 @@ class JmsTransport final : public Transport {
   std::unique_ptr<Opened> open(const Topic& topic, Endpoint::Role role) {
     auto configuration = configuration_;
     auto& values = configuration.values;
-    values["name"] = options_.has("queue") ? options_.text("queue") + "_" + topic.purpose
-                                           : options_.text("topic_prefix") + topic.name;
+    values["name"] =
+        options_.has("queue") ? queue_name(options_, topic) : options_.text("topic_prefix") + topic.name;
     if (options_.has("client_id") || values["durable_subscription"] == "true") {
       // A broker lets in only one connection with each id.
       values["client_id"] =
@@ -143,8 +144,7 @@ Adapter jms() {
             .min = 1,
             .max = 32'766},
            {"topic_prefix", OptionKind::text, "Start of each destination's name"},
-           {"queue", OptionKind::text,
-            "Use the queues QUEUE_data_0, QUEUE_reply_0_0 and so on, and keep them"},
+           {"queue", OptionKind::text, "Send to this queue, which must be empty and is left in place"},
            {"client_id", OptionKind::text, "Start of each connection's client id"},
            {"jvm_flags", OptionKind::text, "More flags for each worker's JVM, separated by spaces"},
            dispatch_option()},

@@ -151,7 +151,7 @@ Configuration configure(const Options& options, const Workload& workload) {
                  {"acknowledge", workload.delivery == Delivery::reliable ? "auto" : "dups-ok"},
                  {"message_ids", text(!options.tuned())},
                  {"timestamps", text(!options.tuned())},
-                 {"remove_destination", text(!options.has("queue"))}},
+                 {"users_queue", text(options.has("queue"))}},
       .preset = factory_preset(options, workload, topic)};
   auto& values = configuration.values;
   add_address(options, values);

@@ -21,6 +21,7 @@
 #include "driven_connection.hpp"
 #include "java_common/java.hpp"
 #include "mwbench/adapter.hpp"
+#include "mwbench/queue_name.hpp"
 #include "mwbench/socket.hpp"
 #include "rabbitmq/server.hpp"
 
@@ -68,6 +69,12 @@ class ProtonSubscriber final : public Subscriber, public Connection {
           connect_patience);
   }
 
+  /// No publisher exists yet, so whatever arrives is the user's own, and goes back unacknowledged.
+  void require_empty() {
+    receiver_.add_credit(1);
+    drive([] { return false; }, 250ms);
+  }
+
   void await_publisher() { listener_ = bind_loopback(SOCK_STREAM); }
 
   std::string address() const override {
@@ -113,6 +120,7 @@ class ProtonSubscriber final : public Subscriber, public Connection {
   }
 
   void on_message(proton::delivery& /*delivery*/, proton::message& message) override {
+    if (sink_ == nullptr) return fail("the queue " + receiver_.source().address() + " is not empty");
     if (message.body().type() != proton::BINARY) return fail("a message that mwbench did not send arrived");
     proton::get(message.body(), body_);
     sink_->deliver(std::as_bytes(std::span(body_)));
@@ -232,6 +240,7 @@ class ProtonTransport final : public Transport {
     } else {
       log_in(*subscriber);
       subscriber->attach(node_for(topic));
+      if (options_.has("queue")) subscriber->require_empty();
     }
     return subscriber;
   }
@@ -278,7 +287,7 @@ class ProtonTransport final : public Transport {
   std::string node_for(const Topic& topic) const {
     const auto broker = options_.text("broker");
     if (options_.has("queue")) {
-      return (broker == "rabbitmq" ? "/amq/queue/" : "") + options_.text("queue") + "_" + topic.purpose;
+      return (broker == "rabbitmq" ? "/amq/queue/" : "") + queue_name(options_, topic);
     }
     const auto* exchange = broker == "rabbitmq" ? "/exchange/amq.topic/"
                            : broker == "qpid"   ? "amq.topic/"
@@ -347,7 +356,7 @@ Adapter proton() {
             .help = "Most messages sent and not yet accepted; 8 MiB of them, from 2 to 1000",
             .min = 1},
            {"topic_prefix", OptionKind::text, "Goes before each topic's name"},
-           {"queue", OptionKind::text, "Use your existing queues QUEUE_data_0, QUEUE_reply_0_0 and so on"},
+           {"queue", OptionKind::text, "Send straight to this queue, which must exist and be empty"},
            {"client_id", OptionKind::text, "The container id of every connection"},
            dispatch_option()}),
       .assess = assess,
