@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <fstream>
@@ -69,10 +70,22 @@ inline int granted_socket_buffer(int direction, int wanted) {
   return socket_option(probe.get(), SOL_SOCKET, direction) / 2;
 }
 
-/// A listener runs on the thread that also reads acknowledgements, so a write from it that waited
-/// for one would wait for ever.
-inline bool writes_from_listener(const Session& session, const Topic& topic) {
-  return session.options.listener() && topic.purpose.starts_with("reply");
+inline std::string describe_network(bool from_profile) {
+  return from_profile ? "as in the profile" : "loopback, no multicast";
+}
+
+inline bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
+
+/// Repeats a write that timed out, and so sent nothing. How long one attempt blocks is fixed when
+/// the writer is made, and Fast-DDS 2.9 often gives up long before.
+template <typename Write>
+bool write_within(Duration patience, Write try_write) {
+  if (try_write()) return true;
+  for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
+    sched_yield();
+    if (try_write()) return true;
+  }
+  return false;
 }
 
 inline Traits common_traits(const Options& options, const Workload& workload) {

@@ -1,5 +1,3 @@
-#include <sched.h>
-
 #include <fastdds/dds/subscriber/DataReaderListener.hpp>
 #include <fastdds/dds/subscriber/SampleInfo.hpp>
 
@@ -60,14 +58,7 @@ class FastPublisher final : public Publisher {
 
   bool publish(Bytes message, Duration patience) override {
     sample_.bytes = message;
-    if (try_write()) return true;
-    // With a full history, 2.9 often times out long before max_blocking_time.
-    const auto deadline = Clock::now() + patience;
-    do {
-      sched_yield();
-      if (try_write()) return true;
-    } while (Clock::now() < deadline);
-    return false;
+    return dds::write_within(patience, [this] { return try_write(); });
   }
 
   bool flush(Duration patience) override {

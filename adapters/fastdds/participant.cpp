@@ -175,7 +175,7 @@ api::DomainParticipantQos Participant::participant_qos(bool publishes) {
     set_transports(qos, settings_, publishes);
   }
   if (!own_network) confine_to_loopback(qos, session_);
-  description_["network"] = own_network ? "as in the profile" : "loopback, no multicast";
+  description_["network"] = dds::describe_network(own_network);
 
   description_["path"] = transports_of<net::UDPTransportDescriptor>(qos).empty() ? "tcp" : "udp";
   for (auto* udp : transports_of<net::UDPTransportDescriptor>(qos)) {
@@ -262,8 +262,9 @@ Owned<api::DataWriter> Participant::make_writer(const Topic& topic) {
   auto qos = writer_qos_;
   if (settings_.path == Path::data_sharing) {
     require_shared_memory(shared_history_size(settings_, session_.workload));
-  } else if (dds::writes_from_listener(session_, topic) && !settings_.keep_last) {
-    // Zero is no limit. Data-sharing needs none of this, since its listener has a thread of its own.
+  } else if (session_.options.listener() && dds::carries_replies(topic) && !settings_.keep_last) {
+    // Except under data-sharing, a listener runs on the thread that reads acknowledgements, so its
+    // writes must never wait for one. Zero is no limit.
     qos.resource_limits().max_samples = qos.resource_limits().max_samples_per_instance = 0;
   }
   return {made(publisher_->create_datawriter(topic_named(topic.name), qos), "a writer"),

@@ -1,7 +1,7 @@
 #include <fastdds/dds/subscriber/SampleInfo.hpp>
 
+#include "dds_loop.hpp"
 #include "fastdds/participant.hpp"
-#include "loop.hpp"
 
 namespace {
 
@@ -9,9 +9,7 @@ using namespace mwbench;
 using namespace mwbench::fast_dds;
 
 void loop(const minimal::Arguments& arguments) {
-  const Session session{.workload = {.min_size = arguments.size, .max_size = arguments.size, .echo = true},
-                        .private_domain = std::stoi(arguments.address)};
-  Participant participant(session, true);
+  Participant participant(minimal::dds_session(arguments), true);
   const auto reader = participant.make_reader({.name = arguments.ping ? "pong" : "ping"});
   const auto writer = participant.make_writer({.name = arguments.ping ? "ping" : "pong"});
 
@@ -21,30 +19,13 @@ void loop(const minimal::Arguments& arguments) {
     return reader->wait_for_unread_message(to_time(patience)) &&
            reader->take_next_sample(&received, &info) == codes::RETCODE_OK && info.valid_data;
   };
-  const auto write = [&](Sample& sample) {
-    while (writer->write(&sample, api::HANDLE_NIL) == codes::RETCODE_TIMEOUT) continue;
-  };
-
-  if (!arguments.ping) {
-    minimal::announce_ready();
-    for (;;) {
-      if (take(1s)) write(received);
-    }
-  }
   const std::vector<std::byte> message(arguments.size);
   Sample sent{message};
-  const auto deadline = Clock::now() + 10s;
-  // What is written before discovery ends goes nowhere.
-  do {
-    if (Clock::now() > deadline) throw Failure("no answer");
-    write(sent);
-  } while (!take(100ms));
-  while (take(100ms)) continue;
-
-  minimal::print_median(arguments, [&] {
-    write(sent);
-    if (!take(5s)) throw Failure("no answer");
-  });
+  const auto write = [&] {
+    while (writer->write(arguments.ping ? &sent : &received, api::HANDLE_NIL) == codes::RETCODE_TIMEOUT)
+      continue;
+  };
+  minimal::dds_loop(arguments, write, take);
 }
 
 }  // namespace

@@ -1,0 +1,154 @@
+#include "configuration.hpp"
+
+#include <algorithm>
+#include <regex>
+
+#include "../dds_common/dds.hpp"
+
+namespace mwbench::cyclone {
+namespace {
+
+/// About what Cyclone counts for an unacknowledged message besides its bytes.
+constexpr std::size_t message_overhead = 64;
+constexpr std::size_t default_window = 500 << 10;
+constexpr int default_receive_buffer = 1 << 20;
+
+std::string profile_without_comments(const Options& options) {
+  auto text = dds::profile_text(options);
+  for (auto start = text.find("<!--"); start != std::string::npos; start = text.find("<!--", start)) {
+    const auto end = text.find("-->", start);
+    text.erase(start, end == std::string::npos ? end : end + 3 - start);
+  }
+  return text;
+}
+
+/// Whether the user's profile says where the other participants are, or which interface leads there.
+bool names_a_network(const Options& options) {
+  const std::regex element(R"(<(Peer|NetworkInterface|NetworkInterfaceAddress)[\s>])", std::regex::icase);
+  return options.has("profile") && std::regex_search(profile_without_comments(options), element);
+}
+
+void add(Configuration& configuration, std::string_view elements) {
+  configuration.xml += fmt::format(R"({}<CycloneDDS><Domain Id="any">{}</Domain></CycloneDDS>)",
+                                   configuration.xml.empty() ? "" : ",", elements);
+}
+
+/// Sets the element that `path` leads to, and describes it under its own name.
+void set(Configuration& configuration, std::initializer_list<std::string_view> path,
+         const std::string& value) {
+  auto xml = value;
+  for (auto name = std::rbegin(path); name != std::rend(path); ++name)
+    xml = fmt::format("<{0}>{1}</{0}>", *name, xml);
+  add(configuration, xml);
+  configuration.description[std::string(*std::rbegin(path))] = value;
+}
+
+std::string bytes(std::size_t count) { return fmt::format("{}B", count); }
+
+void confine_to_loopback(Configuration& configuration, const Session& session) {
+  add(configuration, fmt::format(R"(
+    <General>
+      <Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
+      <AllowMulticast>false</AllowMulticast>
+    </General>
+    <Discovery>
+      <ParticipantIndex>auto</ParticipantIndex>
+      <MaxAutoParticipantIndex>{}</MaxAutoParticipantIndex>
+      <Peers><Peer address="127.0.0.1"/></Peers>
+    </Discovery>)",
+                                 dds::peers_range(session)));
+}
+
+/// Returns the receive buffer in force.
+std::size_t size_socket_buffers(Configuration& configuration, const Options& options) {
+  const int wanted = dds::wanted_socket_buffer(options);
+  const int granted = dds::granted_socket_buffer(SO_RCVBUF, wanted == 0 ? default_receive_buffer : wanted);
+  // `max` asks; `min` would fail where the kernel grants less.
+  if (wanted != 0)
+    add(configuration, fmt::format(R"(<Internal><SocketReceiveBufferSize max="{}B"/></Internal>)", wanted));
+  if (wanted != 0 || !options.has("profile"))
+    configuration.description["SocketReceiveBufferSize"] = bytes(granted);
+  return granted;
+}
+
+/// The unacknowledged bytes at which a writer waits. It asks for an acknowledgement at half of them.
+std::size_t tuned_window(const Workload& workload, std::size_t receive_buffer) {
+  // Acknowledged messages are freed in one go, which in a latency test must not take long.
+  const std::size_t messages = workload.flood ? 16384 : 512;
+  // What overflows the reader's socket is dropped and sent again.
+  return std::min(messages * (workload.max_size + message_overhead), receive_buffer);
+}
+
+/// Cyclone would start at 30 kB, and take seconds to widen it.
+std::string fixed_window(std::size_t window) {
+  return fmt::format(R"(
+    <Internal><Watermarks>
+      <WhcHigh>{0}B</WhcHigh><WhcHighInit>{0}B</WhcHighInit><WhcAdaptive>false</WhcAdaptive>
+    </Watermarks></Internal>)",
+                     window);
+}
+
+void tune(Configuration& configuration, std::size_t window) {
+  set(configuration, {"General", "MaxMessageSize"}, bytes(dds::largest_datagram));
+  set(configuration, {"General", "MaxRexmitMessageSize"}, bytes(dds::largest_datagram));
+  set(configuration, {"General", "FragmentSize"}, "63000B");
+  set(configuration, {"Internal", "NackDelay"}, "1ms");
+  add(configuration,
+      R"(<Internal><HeartbeatInterval min="100us" minsched="5ms">10ms</HeartbeatInterval></Internal>)");
+  add(configuration, fixed_window(window));
+  configuration.description.insert({{"HeartbeatInterval", "10ms, min 100us, minsched 5ms"},
+                                    {"WhcHigh", bytes(window)},
+                                    {"WhcHighInit", bytes(window)},
+                                    {"WhcAdaptive", "false"}});
+}
+
+}  // namespace
+
+bool batches(const Options& options, const Workload& workload) {
+  return workload.flood && options.flag("batch", dds::tuned(options));
+}
+
+Configuration configure(const Session& session, bool returns_messages) {
+  const auto& [options, workload, private_domain] = session;
+  Configuration configuration;
+  if (options.has("profile")) configuration.xml = "file://" + options.text("profile");
+  add(configuration,
+      fmt::format("<Discovery><ExternalDomainId>{}</ExternalDomainId></Discovery>", dds::domain_of(session)));
+
+  const bool own_network = names_a_network(options);
+  if (!own_network) confine_to_loopback(configuration, session);
+  configuration.description["network"] = dds::describe_network(own_network);
+
+  const auto receive_buffer = size_socket_buffers(configuration, options);
+  const auto window = dds::tuned(options) ? tuned_window(workload, receive_buffer) : default_window;
+  if (dds::tuned(options)) tune(configuration, window);
+  // Also over a profile: outside a flood, a message that is held back would never be sent.
+  set(configuration, {"Internal", "WriteBatch"}, batches(options, workload) ? "true" : "false");
+
+  if (workload.echo && options.listener()) {
+    // A listener runs on the thread that reads acknowledgements, so its writes must never wait for
+    // one. This leaves room for all the messages that can be queued ahead of it.
+    const auto reply_window = std::min<std::size_t>(8 * (window + workload.max_size), INT32_MAX);
+    if (returns_messages) add(configuration, fixed_window(reply_window));
+    configuration.description["WhcHigh of replies"] = bytes(reply_window);
+  }
+  return configuration;
+}
+
+void check_profile(const Options& options) {
+  if (!options.has("profile")) return;
+  const auto text = profile_without_comments(options);
+  if (!std::regex_search(text, std::regex("<CycloneDDS", std::regex::icase))) {
+    throw UsageError(fmt::format("cyclonedds: {} has no <CycloneDDS> element", options.text("profile")));
+  }
+  const std::regex domain_id(R"(<Domain\s+Id\s*=\s*["'](\d+)|<Id>\s*(\d+))", std::regex::icase);
+  for (std::sregex_iterator match(text.begin(), text.end(), domain_id), end; match != end; ++match) {
+    const auto id = match->str(1) + match->str(2);
+    if (id == options.text("domain")) continue;
+    throw UsageError(
+        fmt::format(R"(cyclonedds: {0} has settings for domain {1} only; add domain={1}, or write Id="any")",
+                    options.text("profile"), id));
+  }
+}
+
+}  // namespace mwbench::cyclone

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <dds/dds.h>
+#include <sample.h>
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "mwbench/adapter.hpp"
+
+namespace mwbench::cyclone {
+
+[[noreturn]] void fail_to(std::string_view action, dds_return_t code);
+
+/// Passes a handle or count through, or throws for an error code.
+inline dds_return_t must(dds_return_t result, std::string_view action) {
+  if (result < 0) fail_to(action, result);
+  return result;
+}
+
+/// Owns an entity, and with it all that were made from it.
+class Entity {
+ public:
+  explicit Entity(dds_entity_t handle) : handle_(handle) {}
+  Entity(Entity&& other) noexcept : handle_(std::exchange(other.handle_, 0)) {}
+  ~Entity() {
+    if (handle_ > 0) dds_delete(handle_);
+  }
+  dds_entity_t get() const { return handle_; }
+
+ private:
+  dds_entity_t handle_;
+};
+
+/// A sample that points at `bytes`, for writing.
+inline mwbench_Sample sample_of(Bytes bytes) {
+  const auto size = static_cast<std::uint32_t>(bytes.size());
+  return {{size, size, reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(bytes.data())), false}};
+}
+
+/// A participant in an instance of the domain that is its alone, with its own sockets and threads.
+class Participant {
+ public:
+  /// `returns_messages`: this process is a subscriber of an echo.
+  Participant(const Session& session, bool returns_messages);
+
+  Entity make_reader(const Topic& topic) const;
+  Entity make_writer(const Topic& topic) const;
+  /// One that wakes when `reader` gets a message.
+  Entity make_waitset(const Entity& reader) const;
+  Properties describe() const { return description_; }
+
+ private:
+  using Qos = std::unique_ptr<dds_qos_t, decltype(&dds_delete_qos)>;
+  Qos endpoint_qos() const;
+  dds_entity_t make_topic(const Topic& topic) const;
+
+  bool reliable_;
+  std::int32_t reader_max_samples_;
+  Properties description_;
+  std::optional<Entity> domain_;
+  dds_entity_t participant_ = 0;
+};
+
+}  // namespace mwbench::cyclone
