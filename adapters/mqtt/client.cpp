@@ -88,7 +88,10 @@ std::set<int> sockets_connected_to(std::uint16_t port) {
 }  // namespace
 
 BrokerAddress address_from(const Options& options) {
-  return broker_address(options, {{"tcp", 1883}, {"mqtt", 1883}, {"mqtts", 8883, true}, {"ssl", 8883, true}});
+  auto address =
+      broker_address(options, {{"tcp", 1883}, {"mqtt", 1883}, {"mqtts", 8883, true}, {"ssl", 8883, true}});
+  if (!address.path.empty()) throw UsageError("an MQTT url has no path; for topics, use topic_prefix=");
+  return address;
 }
 
 Client::Client(const ClientSettings& settings)

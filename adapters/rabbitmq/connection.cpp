@@ -94,10 +94,13 @@ void Connection::log_in(const BrokerAddress& address) {
                                       AMQP_DEFAULT_FRAME_SIZE, no_heartbeat, &properties, method, user,
                                       password);
   };
-  const auto reply = !address.user.empty()
-                         ? log_in_by(AMQP_SASL_METHOD_PLAIN, address.user.c_str(), address.password.c_str())
-                     : address.cert_file.empty() ? log_in_by(AMQP_SASL_METHOD_PLAIN, "guest", "guest")
-                                                 : log_in_by(AMQP_SASL_METHOD_EXTERNAL, "", "");
+  const auto reply = [&] {
+    if (!address.user.empty())
+      return log_in_by(AMQP_SASL_METHOD_PLAIN, address.user.c_str(), address.password.c_str());
+    if (address.cert_file.empty()) return log_in_by(AMQP_SASL_METHOD_PLAIN, "guest", "guest");
+    // RabbitMQ takes the name from the certificate, but rabbitmq-c 0.11 cannot send an empty one.
+    return log_in_by(AMQP_SASL_METHOD_EXTERNAL, "certificate", "");
+  }();
   if (reply.reply_type == AMQP_RESPONSE_NORMAL) return;
   if (reply.reply_type != AMQP_RESPONSE_SERVER_EXCEPTION) fail_to_log_in(address, reply.library_error);
   const bool unknown = fields_of<amqp_connection_close_t>(reply.reply).reply_code == AMQP_ACCESS_REFUSED;
