@@ -10,7 +10,6 @@ namespace {
 
 /// About what Cyclone counts for an unacknowledged message besides its bytes.
 constexpr std::size_t message_overhead = 64;
-constexpr std::size_t default_window = 500 << 10;
 constexpr int default_receive_buffer = 1 << 20;
 
 std::string profile_without_comments(const Options& options) {
@@ -79,15 +78,6 @@ std::size_t tuned_window(const Workload& workload, std::size_t receive_buffer) {
   return std::min(messages * (workload.max_size + message_overhead), receive_buffer);
 }
 
-/// Cyclone would start at 30 kB, and take seconds to widen it.
-std::string fixed_window(std::size_t window) {
-  return fmt::format(R"(
-    <Internal><Watermarks>
-      <WhcHigh>{0}B</WhcHigh><WhcHighInit>{0}B</WhcHighInit><WhcAdaptive>false</WhcAdaptive>
-    </Watermarks></Internal>)",
-                     window);
-}
-
 void tune(Configuration& configuration, std::size_t window) {
   set(configuration, {"General", "MaxMessageSize"}, bytes(dds::largest_datagram));
   set(configuration, {"General", "MaxRexmitMessageSize"}, bytes(dds::largest_datagram));
@@ -95,20 +85,16 @@ void tune(Configuration& configuration, std::size_t window) {
   set(configuration, {"Internal", "NackDelay"}, "1ms");
   add(configuration,
       R"(<Internal><HeartbeatInterval min="100us" minsched="5ms">10ms</HeartbeatInterval></Internal>)");
-  add(configuration, fixed_window(window));
-  configuration.description.insert({{"HeartbeatInterval", "10ms, min 100us, minsched 5ms"},
-                                    {"WhcHigh", bytes(window)},
-                                    {"WhcHighInit", bytes(window)},
-                                    {"WhcAdaptive", "false"}});
+  configuration.description["HeartbeatInterval"] = "10ms, min 100us, minsched 5ms";
+  set(configuration, {"Internal", "Watermarks", "WhcHigh"}, bytes(window));
+  // Cyclone would start at 30 kB, and take seconds to widen the window.
+  set(configuration, {"Internal", "Watermarks", "WhcHighInit"}, bytes(window));
+  set(configuration, {"Internal", "Watermarks", "WhcAdaptive"}, "false");
 }
 
 }  // namespace
 
-bool batches(const Options& options, const Workload& workload) {
-  return workload.flood && options.flag("batch", dds::tuned(options));
-}
-
-Configuration configure(const Session& session, bool returns_messages) {
+Configuration configure(const Session& session) {
   const auto& [options, workload, private_domain] = session;
   Configuration configuration;
   if (options.has("profile")) configuration.xml = "file://" + options.text("profile");
@@ -120,18 +106,10 @@ Configuration configure(const Session& session, bool returns_messages) {
   configuration.description["network"] = dds::describe_network(own_network);
 
   const auto receive_buffer = size_socket_buffers(configuration, options);
-  const auto window = dds::tuned(options) ? tuned_window(workload, receive_buffer) : default_window;
-  if (dds::tuned(options)) tune(configuration, window);
+  if (dds::tuned(options)) tune(configuration, tuned_window(workload, receive_buffer));
+  const bool batches = workload.flood && options.flag("batch", dds::tuned(options));
   // Also over a profile: outside a flood, a message that is held back would never be sent.
-  set(configuration, {"Internal", "WriteBatch"}, batches(options, workload) ? "true" : "false");
-
-  if (workload.echo && options.listener()) {
-    // A listener runs on the thread that reads acknowledgements, so its writes must never wait for
-    // one. This leaves room for all the messages that can be queued ahead of it.
-    const auto reply_window = std::min<std::size_t>(8 * (window + workload.max_size), INT32_MAX);
-    if (returns_messages) add(configuration, fixed_window(reply_window));
-    configuration.description["WhcHigh of replies"] = bytes(reply_window);
-  }
+  set(configuration, {"Internal", "WriteBatch"}, batches ? "true" : "false");
   return configuration;
 }
 

@@ -12,11 +12,7 @@ struct Configuration {
   Properties description;
 };
 
-/// `returns_messages`: this process is a subscriber of an echo.
-Configuration configure(const Session& session, bool returns_messages);
-
-/// Whether small messages are held back until a packet is full.
-bool batches(const Options& options, const Workload& workload);
+Configuration configure(const Session& session);
 
 /// Throws a UsageError for a profile that Cyclone would pass over in silence.
 void check_profile(const Options& options);

@@ -44,8 +44,7 @@ class CycloneSubscriber final : public Subscriber {
  public:
   CycloneSubscriber(const Participant& participant, const Topic& topic, const Session& session)
       : samples_(samples_per_take(session.workload)), reader_(participant.make_reader(topic)) {
-    if (!session.options.listener() && !session.workload.polled)
-      waitset_.emplace(participant.make_waitset(reader_));
+    if (!session.options.listener()) waitset_.emplace(participant.make_waitset(reader_));
   }
 
   bool receive(Sink& sink, Duration patience) override {
@@ -114,29 +113,22 @@ class CyclonePublisher final : public Publisher {
 
 class CycloneTransport final : public Transport {
  public:
-  explicit CycloneTransport(Session session) : session_(std::move(session)) {}
+  explicit CycloneTransport(const Session& session) : session_(session), participant_(session) {}
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    const bool returns_messages = session_.workload.echo && !dds::carries_replies(topic);
-    return std::make_unique<CycloneSubscriber>(participant(returns_messages), topic, session_);
+    return std::make_unique<CycloneSubscriber>(participant_, topic, session_);
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& /*addresses*/) override {
-    return std::make_unique<CyclonePublisher>(participant(dds::carries_replies(topic)).make_writer(topic));
+    return std::make_unique<CyclonePublisher>(participant_.make_writer(topic));
   }
 
-  Properties describe() const override { return participant_ ? participant_->describe() : Properties(); }
+  Properties describe() const override { return participant_.describe(); }
 
  private:
-  /// Made with the first endpoint, which tells this process's role.
-  const Participant& participant(bool returns_messages) {
-    if (!participant_) participant_.emplace(session_, returns_messages);
-    return *participant_;
-  }
-
   Session session_;
-  std::optional<Participant> participant_;
+  Participant participant_;
 };
 
 Traits assess(const Options& options, const Workload& workload) {

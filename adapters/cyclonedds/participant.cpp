@@ -29,13 +29,14 @@ void fail_to(std::string_view action, dds_return_t code) {
                             dds::library_log().take_cause()));
 }
 
-Participant::Participant(const Session& session, bool returns_messages)
-    : reliable_(session.workload.delivery == Delivery::reliable),
+Participant::Participant(const Session& session)
+    : options_(session.options),
+      reliable_(session.workload.delivery == Delivery::reliable),
       reader_max_samples_(reader_max_samples(session)) {
   dds_set_log_sink(
       [](void*, const dds_log_data_t* entry) { dds::library_log().add({entry->message, entry->size}); },
       nullptr);
-  auto configuration = configure(session, returns_messages);
+  auto configuration = configure(session);
 
   // Participants that shared an instance would bypass the network. A second one in this process
   // takes another local number, and ExternalDomainId puts it in the same domain on the wire.
@@ -54,10 +55,10 @@ Participant::Participant(const Session& session, bool returns_messages)
        {"reader_max_samples", reader_max_samples_ < 0 ? "unlimited" : std::to_string(reader_max_samples_)}});
 }
 
-Participant::Qos Participant::endpoint_qos() const {
+Participant::Qos Participant::endpoint_qos(const Topic& topic) const {
   Qos qos(dds_create_qos(), dds_delete_qos);
   dds_qset_reliability(qos.get(), reliable_ ? DDS_RELIABILITY_RELIABLE : DDS_RELIABILITY_BEST_EFFORT,
-                       max_blocking_time.count());
+                       dds::brief_blocking_time(options_, topic).value_or(max_blocking_time).count());
   dds_qset_history(qos.get(), DDS_HISTORY_KEEP_ALL, 0);
   return qos;
 }
@@ -68,14 +69,14 @@ dds_entity_t Participant::make_topic(const Topic& topic) const {
 }
 
 Entity Participant::make_reader(const Topic& topic) const {
-  const auto qos = endpoint_qos();
+  const auto qos = endpoint_qos(topic);
   dds_qset_resource_limits(qos.get(), reader_max_samples_, DDS_LENGTH_UNLIMITED, DDS_LENGTH_UNLIMITED);
   return Entity(
       must(dds_create_reader(participant_, make_topic(topic), qos.get(), nullptr), "create a reader"));
 }
 
 Entity Participant::make_writer(const Topic& topic) const {
-  return Entity(must(dds_create_writer(participant_, make_topic(topic), endpoint_qos().get(), nullptr),
+  return Entity(must(dds_create_writer(participant_, make_topic(topic), endpoint_qos(topic).get(), nullptr),
                      "create a writer"));
 }
 

@@ -42,8 +42,7 @@ inline mwbench_Sample sample_of(Bytes bytes) {
 /// A participant in an instance of the domain that is its alone, with its own sockets and threads.
 class Participant {
  public:
-  /// `returns_messages`: this process is a subscriber of an echo.
-  Participant(const Session& session, bool returns_messages);
+  explicit Participant(const Session& session);
 
   Entity make_reader(const Topic& topic) const;
   Entity make_writer(const Topic& topic) const;
@@ -53,9 +52,10 @@ class Participant {
 
  private:
   using Qos = std::unique_ptr<dds_qos_t, decltype(&dds_delete_qos)>;
-  Qos endpoint_qos() const;
+  Qos endpoint_qos(const Topic& topic) const;
   dds_entity_t make_topic(const Topic& topic) const;
 
+  Options options_;
   bool reliable_;
   std::int32_t reader_max_samples_;
   Properties description_;

@@ -74,7 +74,12 @@ inline std::string describe_network(bool from_profile) {
   return from_profile ? "as in the profile" : "loopback, no multicast";
 }
 
-inline bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
+/// How long a write may block, where that must be brief. A listener runs on the thread that reads
+/// acknowledgements, so a reply that waits for one there waits in vain.
+inline std::optional<Duration> brief_blocking_time(const Options& options, const Topic& topic) {
+  if (options.listener() && topic.purpose.starts_with("reply")) return 100us;
+  return std::nullopt;
+}
 
 /// Repeats a write that timed out, and so sent nothing. How long one attempt blocks is fixed when
 /// the writer is made, and Fast-DDS 2.9 often gives up long before.

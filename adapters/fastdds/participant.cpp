@@ -262,10 +262,9 @@ Owned<api::DataWriter> Participant::make_writer(const Topic& topic) {
   auto qos = writer_qos_;
   if (settings_.path == Path::data_sharing) {
     require_shared_memory(shared_history_size(settings_, session_.workload));
-  } else if (session_.options.listener() && dds::carries_replies(topic) && !settings_.keep_last) {
-    // Except under data-sharing, a listener runs on the thread that reads acknowledgements, so its
-    // writes must never wait for one. Zero is no limit.
-    qos.resource_limits().max_samples = qos.resource_limits().max_samples_per_instance = 0;
+  } else if (const auto brief = dds::brief_blocking_time(session_.options, topic)) {
+    // Data-sharing has no need of this: its listener has a thread of its own.
+    qos.reliability().max_blocking_time = to_time(*brief);
   }
   return {made(publisher_->create_datawriter(topic_named(topic.name), qos), "a writer"),
           [this](api::DataWriter* writer) { publisher_->delete_datawriter(writer); }};
