@@ -18,8 +18,6 @@ constexpr Window default_window{.messages = 100, .bytes = 1 << 20};
 constexpr std::size_t publish_overhead = 10;
 constexpr std::size_t longest_topic = 8 << 10;
 
-thread_local bool inside_callback = false;
-
 ClientSettings client_settings(const Options& options, const Workload& workload) {
   return {.address = address_from(options),
           .id_prefix = options.text("client_id"),
@@ -52,9 +50,7 @@ class Router {
     if (found == routes_.end()) return;
     auto& [inbox, listener] = found->second;
     if (listener == nullptr) return inbox.put(std::move(message));
-    inside_callback = true;
     listener->deliver(payload_of(*message));
-    inside_callback = false;
   }
 
   void fail(const std::string& cause) {
@@ -100,10 +96,6 @@ class MqttPublisher final : public Publisher {
       : client_(client), outbox_(outbox), topic_(topic), coalescing_(coalescing) {}
 
   bool publish(Bytes message, Duration patience) override {
-    if (inside_callback) {
-      outbox_.send_or_hold(topic_, message);
-      return true;
-    }
     if (!awaiting_own_ && !outbox_.send(topic_, message, patience)) return false;
     awaiting_own_ = outbox_.window().synchronous() && !outbox_.wait_until_empty(patience);
     return !awaiting_own_;

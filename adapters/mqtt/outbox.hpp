@@ -1,7 +1,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 
 #include "broker_common/window.hpp"
@@ -30,22 +29,14 @@ class Outbox final : private mqtt::iaction_listener {
     if (!wait_for_fewer_than(window_.capacity(payload.size()), lock, patience)) return false;
     ++in_flight_;
     lock.unlock();
-    hand_over(make_message(topic, payload));
-    return true;
-  }
-
-  /// For Paho's receiving thread, which cannot wait for acknowledgements that only it can read.
-  void send_or_hold(const mqtt::string_ref& topic, Bytes payload) {
-    auto message = make_message(topic, payload);
-    std::unique_lock lock(mutex_);
-    if (!failure_.empty()) throw Failure(failure_);
-    if (!held_.empty() || in_flight_ >= window_.capacity(payload.size())) {
-      held_.push_back(std::move(message));
-      return;
+    try {
+      client_->publish(topic, payload.data(), payload.size(), qos_, false, nullptr, *this);
+    } catch (const mqtt::exception& error) {
+      // A lost connection is reported, with its cause, by the callback for that.
+      if (error.get_return_code() != MQTTASYNC_DISCONNECTED)
+        throw Failure(std::string("cannot publish: ") + error.what());
     }
-    ++in_flight_;
-    lock.unlock();
-    hand_over(std::move(message));
+    return true;
   }
 
   bool wait_until_empty(Duration patience) {
@@ -61,40 +52,19 @@ class Outbox final : private mqtt::iaction_listener {
   }
 
  private:
-  mqtt::const_message_ptr make_message(const mqtt::string_ref& topic, Bytes payload) const {
-    return mqtt::message::create(topic, payload.data(), payload.size(), qos_, false);
-  }
-
   bool wait_for_fewer_than(std::size_t limit, std::unique_lock<std::mutex>& lock, Duration patience) {
-    const bool fewer = changed_.wait_for(
-        lock, patience, [&] { return !failure_.empty() || (in_flight_ < limit && held_.empty()); });
+    if (patience > 0ns)
+      changed_.wait_for(lock, patience, [&] { return !failure_.empty() || in_flight_ < limit; });
     if (!failure_.empty()) throw Failure(failure_);
-    return fewer;
-  }
-
-  void hand_over(mqtt::const_message_ptr message) {
-    try {
-      client_->publish(std::move(message), nullptr, *this);
-    } catch (const mqtt::exception& error) {
-      // A lost connection is reported, with its cause, by the callback for that.
-      if (error.get_return_code() != MQTTASYNC_DISCONNECTED)
-        fail(std::string("cannot publish: ") + error.what());
-    }
+    return in_flight_ < limit;
   }
 
   /// The broker has acknowledged a message or, at QoS 0, Paho has written it.
   void on_success(const mqtt::token& /*token*/) override {
     std::unique_lock lock(mutex_);
-    if (held_.empty()) {
-      --in_flight_;
-      lock.unlock();
-      changed_.notify_all();
-      return;
-    }
-    auto next = std::move(held_.front());
-    held_.pop_front();
+    --in_flight_;
     lock.unlock();
-    hand_over(std::move(next));
+    changed_.notify_all();
   }
 
   void on_failure(const mqtt::token& token) override {
@@ -111,7 +81,6 @@ class Outbox final : private mqtt::iaction_listener {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t in_flight_ = 0;
-  std::deque<mqtt::const_message_ptr> held_;
   std::string failure_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "broker_common/tls.hpp"
 #include "mwbench/adapter.hpp"
+#include "mwbench/queue_name.hpp"
 #include "publisher.hpp"
 #include "server.hpp"
 #include "subscriber.hpp"
@@ -75,7 +76,7 @@ class RabbitTransport final : public Transport {
 
   Route route_for(const Topic& topic) const {
     if (!options_.has("queue")) return {.exchange = options_.text("topic_prefix") + topic.name};
-    return {.queue = options_.text("queue") + (topic.purpose == "data_0" ? "" : "_" + topic.purpose)};
+    return {.queue = queue_name(options_, topic)};
   }
 
   Options options_;
