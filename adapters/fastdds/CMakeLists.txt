@@ -6,6 +6,8 @@ if(NOT FastDDS_FOUND OR FastDDS_VERSION VERSION_LESS 2.5)
   return()
 endif()
 message(STATUS "Found Fast-DDS ${FastDDS_VERSION}: ${FastDDS_DIR}")
+# The package of 2.14 names this target in expressions that are evaluated where it is linked.
+set_target_properties(fastcdr PROPERTIES IMPORTED_GLOBAL TRUE)
 
 # The minimal benchmark makes its participant with this too.
 add_library(fastdds_participant STATIC participant.cpp settings.cpp shm_files.cpp)
