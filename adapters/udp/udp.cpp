@@ -5,7 +5,10 @@ namespace mwbench::adapters {
 namespace {
 
 constexpr std::size_t largest_datagram = 65'507;
-constexpr int tuned_receive_buffer = 4 << 20;
+
+std::int64_t receive_buffer(const Options& options) {
+  return options.number("receive_buffer", options.tuned() ? 4 << 20 : 0);
+}
 
 class UdpSubscriber final : public Subscriber {
  public:
@@ -65,8 +68,7 @@ class UdpTransport final : public Transport {
  private:
   Descriptor bind_receiver() const {
     auto socket = bind_loopback(SOCK_DGRAM);
-    const auto& options = session_.options;
-    if (const auto bytes = options.number("receive_buffer", options.tuned() ? tuned_receive_buffer : 0)) {
+    if (const auto bytes = receive_buffer(session_.options)) {
       set_socket_option(socket.get(), SOL_SOCKET, SO_RCVBUF, static_cast<int>(bytes));
     }
     return socket;
@@ -75,10 +77,11 @@ class UdpTransport final : public Transport {
   Session session_;
 };
 
-Traits assess(const Options& /*options*/, const Workload& workload) {
+Traits assess(const Options& options, const Workload& workload) {
   return {
       .unsupported = workload.max_size > largest_datagram ? "a UDP datagram holds at most 65507 bytes" : "",
-      .guarantee = Delivery::best_effort};
+      .guarantee = Delivery::best_effort,
+      .receive_buffer = receive_buffer(options)};
 }
 
 }  // namespace

@@ -52,6 +52,8 @@ struct Traits {
   std::uint64_t priming = 0;
   /// How often a sender that never waits lets the library's threads have the core.
   Duration yield_interval = 1ms;
+  /// The UDP receive buffer that it asks for. A notice tells users whose system caps it lower.
+  std::int64_t receive_buffer = 0;
 };
 
 /// One middleware. adapters/NAME/ defines `Adapter mwbench::adapters::NAME()`.

@@ -174,6 +174,12 @@ std::vector<OptionSpec> option_table(const Adapter& adapter) {
        .fallback = "tuned",
        .choices = {"tuned", "stock"}});
   table.push_back({.name = "label", .help = "The name of this variant in results"});
+  table.push_back({.name = "executable",
+                   .kind = OptionKind::file,
+                   .help = "Another build of mwbench for this variant's workers"});
+  table.push_back({.name = "library_path",
+                   .kind = OptionKind::file,
+                   .help = "A folder that this variant's workers load libraries from first"});
   return table;
 }
 
@@ -195,9 +201,18 @@ std::vector<Variant> parse_variants(std::string_view text, const Registry& regis
   return variants;
 }
 
-std::optional<std::string> obstacle_to(const Adapter& adapter) {
+std::string without_url_passwords(std::string text) {
+  for (auto start = text.find("://"); start != std::string::npos; start = text.find("://", start + 1)) {
+    const auto colon = text.find(':', start + 1);
+    const auto at = text.rfind('@', text.find_first_of(" \n", start));
+    if (at != std::string::npos && colon < at) text.replace(colon + 1, at - colon - 1, "***");
+  }
+  return text;
+}
+
+std::optional<std::string> obstacle_to(const Adapter& adapter, const Properties& options) {
   try {
-    const auto variant = resolve({&adapter, {}}, {});
+    const auto variant = resolve({&adapter, {}}, {{adapter.name, options}});
     adapter.assess(variant.options, {.min_size = 8, .max_size = 8});
     variant.private_broker();
     return std::nullopt;

@@ -17,6 +17,11 @@ std::string read_if_present(const std::filesystem::path& file) {
   return std::move(content).str();
 }
 
+std::int64_t number_after(std::string_view label, const std::string& text) {
+  const auto start = text.find(label);
+  return start == std::string::npos ? 0 : std::strtoll(text.c_str() + start + label.size(), nullptr, 10);
+}
+
 std::string tail_of(const std::filesystem::path& file) {
   constexpr std::size_t longest = 600;
   auto text = read_if_present(file);
@@ -42,15 +47,13 @@ void write_all(int descriptor, std::string_view bytes, std::string_view name) {
   }
 }
 
+DraftFile::DraftFile(const std::filesystem::path& file)
+    : file_(file), draft_(file_ + ".part"), descriptor_(open_file(draft_, O_WRONLY | O_CREAT | O_TRUNC)) {}
+
 void replace_file(const std::filesystem::path& file, std::string_view content) {
-  const auto draft = file.string() + ".part";
-  try {
-    write_all(open_file(draft, O_WRONLY | O_CREAT | O_TRUNC).get(), content, file.string());
-    std::filesystem::rename(draft, file);
-  } catch (...) {
-    unlink(draft.c_str());
-    throw;
-  }
+  DraftFile draft(file);
+  draft.write(content);
+  draft.commit();
 }
 
 TempDir::TempDir() {

@@ -11,6 +11,9 @@ namespace mwbench {
 /// The whole file, or nothing if it cannot be read: for /proc, /sys and logs, which come and go.
 std::string read_if_present(const std::filesystem::path& file);
 
+/// The number that follows `label` in the text of a /proc file, or 0 if the label is absent.
+std::int64_t number_after(std::string_view label, const std::string& text);
+
 /// The file's last few lines.
 std::string tail_of(const std::filesystem::path& file);
 
@@ -19,7 +22,24 @@ Descriptor open_file(const std::filesystem::path& file, int flags);
 /// `name` is for the error message.
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 
-/// A reader sees the old content or the new, never a part.
+/// A file that gets its name only once it is whole, so that a reader sees the old content or the
+/// new, never a part. Without `commit` it is removed.
+class DraftFile {
+ public:
+  explicit DraftFile(const std::filesystem::path& file);
+  ~DraftFile() { unlink(draft_.c_str()); }
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+
+  void write(std::string_view bytes) { write_all(descriptor_.get(), bytes, file_); }
+  void commit() { std::filesystem::rename(draft_, file_); }
+
+ private:
+  std::string file_;
+  std::string draft_;
+  Descriptor descriptor_;
+};
+
 void replace_file(const std::filesystem::path& file, std::string_view content);
 
 /// A folder that only this user can open, removed with its owner.

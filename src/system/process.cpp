@@ -140,4 +140,17 @@ std::vector<pid_t> descendants_of(pid_t ancestor) {
 
 std::vector<pid_t> threads_of(pid_t process) { return ids_in("/proc/" + std::to_string(process) + "/task"); }
 
+bool is_user_process(pid_t process) {
+  constexpr std::size_t flags_field = 9;
+  constexpr unsigned long kernel_thread = 0x200000;
+  const auto fields = stat_fields("/proc/" + std::to_string(process));
+  return !fields.empty() && (std::stoul(fields[flags_field]) & kernel_thread) == 0;
+}
+
+bool is_stopped(pid_t process) {
+  constexpr std::size_t state_field = 3;
+  const auto fields = stat_fields("/proc/" + std::to_string(process));
+  return !fields.empty() && fields[state_field] == "T";
+}
+
 }  // namespace mwbench

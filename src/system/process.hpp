@@ -54,4 +54,10 @@ std::vector<pid_t> ids_in(const std::string& folder);
 /// The fields of a /proc stat file, indexed as in proc(5); empty if the process is gone.
 std::vector<std::string> stat_fields(const std::string& folder);
 
+/// False for a kernel thread, and for a process that is gone.
+bool is_user_process(pid_t process);
+
+/// Whether a signal such as SIGSTOP has frozen it.
+bool is_stopped(pid_t process);
+
 }  // namespace mwbench

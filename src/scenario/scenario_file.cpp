@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+
+#include "scenario/scenario.hpp"
+#include "scenario/settings.hpp"
+#include "scenario/text.hpp"
+#include "scenario/units.hpp"
+#include "system/json.hpp"
+
+namespace mwbench {
+namespace {
+
+constexpr int deepest_nesting = 16;
+constexpr std::size_t most_keys = 256;
+constexpr std::size_t longest_name = 200;
+
+Json parse_json(std::string_view text) {
+  if (text.size() > largest_scenario_file) throw UsageError("a scenario file can have at most 1 MiB");
+  if (text.find('\0') != std::string_view::npos) throw UsageError("is not UTF-8 text; save it as UTF-8");
+  std::vector<std::set<std::string>> keys;
+  std::size_t key_count = 0;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > deepest_nesting)
+      throw UsageError(fmt::format("is nested more than {} deep", deepest_nesting));
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event != Json::parse_event_t::key) return true;
+    if (++key_count > most_keys) throw UsageError(fmt::format("has more than {} keys", most_keys));
+    if (!keys.back().insert(canonical_name(parsed.get<std::string>())).second) {
+      throw UsageError(fmt::format("the key {} is given twice; keep one", parsed.dump()));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, true, true);
+  } catch (const Json::exception& error) {
+    // Without the library's code, and without its quote of the input, which could hold a password.
+    std::string_view message = error.what();
+    message = message.substr(0, message.find("; last read"));
+    const bool stray_comma = message.find("unexpected '}'") != std::string_view::npos ||
+                             message.find("unexpected ']'") != std::string_view::npos;
+    throw UsageError(fmt::format("{}{}", message.substr(message.find("] ") + 2),
+                                 stray_comma ? "; JSON allows no comma after the last item" : ""));
+  }
+}
+
+std::string scalar_text(const Json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_structured() || value.is_null()) {
+    throw UsageError(fmt::format("expected a number or text, not {}", value.type_name()));
+  }
+  return value.dump();
+}
+
+std::vector<std::string> texts_of(const Json& value) {
+  if (!value.is_array()) return {scalar_text(value)};
+  if (value.empty()) throw UsageError("the list is empty");
+  std::vector<std::string> texts;
+  for (const auto& item : value) texts.push_back(scalar_text(item));
+  return texts;
+}
+
+void refuse_decimal_comma(std::string_view text) {
+  const auto digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+    if (text[i] == ',' && digit(text[i - 1]) && digit(text[i + 1])) {
+      throw UsageError(fmt::format(
+          "\"{}\" could be one number or a list; write a number without a comma, or a list as [1, 5]", text));
+    }
+  }
+}
+
+std::string setting_text(const SettingSpec& row, const Json& value) {
+  // As summary.json writes them.
+  if (value.is_null() && row.name == "rate") return "max";
+  if (value.is_null() && (row.name == "watermark" || row.name == "priority")) return "none";
+  const auto texts = texts_of(value);
+  if (row.shape == SettingSpec::Shape::list) {
+    for (const auto& text : texts) refuse_decimal_comma(text);
+  } else if (texts.size() > 1 && row.name != "cpus") {
+    throw UsageError("takes one value, not a list");
+  }
+  return fmt::format("{}", fmt::join(texts, ","));
+}
+
+const Json& as_object(const Json& value, std::string_view example) {
+  if (!value.is_object()) throw UsageError(fmt::format("expected an object, such as {}", example));
+  return value;
+}
+
+TransportOptions read_transport_options(const Json& value) {
+  TransportOptions options;
+  for (const auto& transport : as_object(value, R"({"mqtt": {"qos": 0}})").items()) {
+    auto& given = options[canonical_name(transport.key())];
+    for (const auto& option : as_object(transport.value(), R"("mqtt": {"qos": 0})").items()) {
+      given[option.key()] = parse_at(option.key(), [&] { return scalar_text(option.value()); });
+    }
+  }
+  return options;
+}
+
+std::vector<std::string> known_keys() {
+  std::vector<std::string> keys{"name",   "description", "transports", "transport_options",
+                                "budget", "$schema"};
+  for (const auto& row : setting_table()) keys.push_back(row.name);
+  return keys;
+}
+
+void read_key(Scenario& scenario, const std::string& key, const Json& value) {
+  const auto place = scenario.origin + ": " + key;
+  const auto row = std::ranges::find(setting_table(), key, &SettingSpec::name);
+  if (row != setting_table().end()) {
+    scenario.settings[key] = {setting_text(*row, value), place};
+  } else if (key == "name") {
+    scenario.name = trimmed(scalar_text(value));
+    if (scenario.name.empty() || scenario.name.size() > longest_name) {
+      throw UsageError(fmt::format("must have 1 to {} bytes", longest_name));
+    }
+  } else if (key == "description") {
+    scenario.description = scalar_text(value);
+  } else if (key == "transports") {
+    for (const auto& text : texts_of(value)) scenario.transports.push_back({text, place});
+  } else if (key == "transport_options") {
+    scenario.transport_options = read_transport_options(value);
+  } else if (key == "budget") {
+    scenario.budget = {fmt::format("{}", fmt::join(texts_of(value), ",")), place};
+  }
+}
+
+}  // namespace
+
+Scenario parse_scenario(std::string_view text, const std::string& origin) {
+  return parse_at(origin, [&] {
+    Scenario scenario{.name = std::filesystem::path(origin).stem(), .origin = origin};
+    const auto document = parse_json(text);
+    const auto known = known_keys();
+    for (const auto& item : as_object(document, R"({"pattern": "echo", "size": 64})").items()) {
+      const auto key = canonical_name(item.key());
+      if (std::ranges::count(known, key) == 0) {
+        throw UsageError(fmt::format("unknown key \"{}\"; {}", item.key(), suggestion(key, known)));
+      }
+      parse_at(key, [&] { read_key(scenario, key, item.value()); });
+    }
+    return scenario;
+  });
+}
+
+}  // namespace mwbench
