@@ -1,0 +1,87 @@
+#include "worker/inbox.hpp"
+
+#include <sched.h>
+
+#include <thread>
+
+namespace mwbench {
+namespace {
+
+constexpr std::uint64_t remembered_gaps = 1 << 20;
+/// Even alone on its core a spinner yields now and then, for a watchdog that only equals its priority.
+constexpr std::uint32_t polls_per_yield = 4096;
+
+}  // namespace
+
+Inbox::Inbox(Node& node, const LogPlace& log, const Payload& pattern, Echoer* echoer, Doorbell* progress_bell)
+    : node_(node),
+      pattern_(pattern),
+      echoer_(echoer),
+      progress_bell_(progress_bell),
+      mode_(node.job.settings.receive),
+      tag_(node.job.tag()),
+      recorder_(log, node.control),
+      gaps_(remembered_gaps) {}
+
+void Inbox::deliver(Bytes message) {
+  stamp_ = Clock::now();
+  const auto& job = node_.job;
+  const auto identity = message.size() < sizeof(Identity) ? Identity{} : Payload::identity_of(message);
+  if (message.size() < sizeof(Identity) || identity.tag != tag_ || identity.step >= job.sizes.size())
+      [[unlikely]] {
+    ++recorder_.state().foreign;
+    return;
+  }
+  if (echoer_ != nullptr) {
+    try {
+      echoer_->echo(message);
+    } catch (const std::exception& error) {
+      node_.fail(error.what());
+    }
+  }
+  if (identity.phase == Phase::measured) {
+    const bool intact = pattern_.intact(message, job.sizes[identity.step], job.settings.verify);
+    recorder_.add({stamp_, called_, identity.seq, identity.step, intact ? 0U : 1U});
+    // A damaged number must not end the drain.
+    if (!intact && identity.seq > reached_) return;
+  }
+  note_progress(identity);
+}
+
+void Inbox::note_progress(Identity identity) {
+  if (identity.seq != reached_) [[unlikely]]
+    note_out_of_turn(identity);
+  reached_ = std::max<std::uint64_t>(reached_, identity.seq + 1);
+  recorder_.state().reached.store(reached_, std::memory_order_release);
+  if (progress_bell_ != nullptr) progress_bell_->ring();
+}
+
+void Inbox::note_out_of_turn(Identity identity) {
+  if (identity.phase != Phase::measured && identity.phase != Phase::closing_probe) return;
+  auto& missing = recorder_.state().missing;
+  if (identity.seq > reached_) {
+    missing += identity.seq - reached_;
+    const auto end = std::min<std::uint64_t>(identity.seq, reached_ + remembered_gaps);
+    for (auto seq = reached_; seq < end; ++seq) gaps_[seq % remembered_gaps] = true;
+  } else if (auto gap = gaps_[identity.seq % remembered_gaps]) {
+    gap = false;
+    --missing;
+  }
+}
+
+bool Inbox::poll(Subscriber& subscriber) {
+  called_ = Clock::now();
+  if (called_ < next_poll_) {
+    std::this_thread::sleep_until(std::min(next_poll_, called_ + patience_slice));
+    return false;
+  }
+  if (subscriber.receive(*this, 0ns)) return true;
+  if (mode_ == ReceiveMode::poll) {
+    next_poll_ = Clock::now() + node_.job.settings.poll_period;
+  } else if (node_.crowded || ++empty_polls_ % polls_per_yield == 0) {
+    sched_yield();
+  }
+  return false;
+}
+
+}  // namespace mwbench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "worker/echoer.hpp"
+#include "worker/payload.hpp"
+#include "worker/recorder.hpp"
+
+namespace mwbench {
+
+/// The end of one path: stamps, echoes, checks and records each message, and posts the progress.
+class Inbox final : public Sink {
+ public:
+  /// `pattern` is for checking. `echoer` and `progress_bell` may be null.
+  Inbox(Node& node, const LogPlace& log, const Payload& pattern, Echoer* echoer, Doorbell* progress_bell);
+  virtual ~Inbox() = default;
+
+  void deliver(Bytes message) override;
+  void fail(const std::string& cause) override { node_.fail(cause); }
+
+  /// One turn of the receive mode: at most one slice long. False if nothing came.
+  bool receive_from(Subscriber& subscriber) {
+    if (mode_ == ReceiveMode::event) return subscriber.receive(*this, patience_slice);
+    return poll(subscriber);
+  }
+
+  /// Of the last delivery; for the thread that receives.
+  TimePoint last_stamp() const { return stamp_; }
+
+ private:
+  bool poll(Subscriber& subscriber);
+  void note_progress(Identity identity);
+  void note_out_of_turn(Identity identity);
+
+  Node& node_;
+  const Payload& pattern_;
+  Echoer* echoer_;
+  Doorbell* progress_bell_;
+  ReceiveMode mode_;
+  std::uint64_t tag_;
+  Recorder<Arrival> recorder_;
+
+  TimePoint stamp_;
+  TimePoint called_;
+  TimePoint next_poll_;
+  std::uint32_t empty_polls_ = 0;
+  std::uint64_t reached_ = 0;
+  /// Which recent numbers are missing, so that a duplicate is not taken for a latecomer.
+  std::vector<bool> gaps_;
+};
+
+}  // namespace mwbench

@@ -1,0 +1,55 @@
+#include "worker/inbox.hpp"
+#include "worker/role.hpp"
+
+namespace mwbench {
+namespace {
+
+class SubscriberRole final : public Role {
+ public:
+  explicit SubscriberRole(Node& node)
+      : node_(node),
+        job_(node.job),
+        pattern_(job_.seed, job_.settings.verify ? job_.session.workload.max_size : 0),
+        echoer_(node),
+        inbox_(node, node.board.arrivals(job_.pair, *job_.subscriber), pattern_,
+               job_.settings.echo() ? &echoer_ : nullptr, nullptr) {}
+
+  std::vector<std::string> bind(Transport& transport) override {
+    subscriber_ = transport.open_subscriber(data_topic(job_));
+    if (job_.session.options.listener()) subscriber_->listen(inbox_);
+    return {subscriber_->address()};
+  }
+
+  void connect(Transport& transport, const Peers& peers) override {
+    if (!job_.settings.echo()) return;
+    publisher_ = transport.open_publisher(reply_topic(job_, *job_.subscriber), peers.addresses);
+    echoer_.connect(*publisher_);
+  }
+
+  std::optional<Accounts> run() override {
+    const bool listener = job_.session.options.listener();
+    while (!node_.control.leaving()) {
+      if (listener) echoer_.echo_deferred();
+      const bool received = !listener && inbox_.receive_from(*subscriber_);
+      node_.dead_man.feed(received ? inbox_.last_stamp() : Clock::now());
+    }
+    return std::nullopt;
+  }
+
+  void close_subscribers() override { subscriber_.reset(); }
+
+ private:
+  Node& node_;
+  const Job& job_;
+  Payload pattern_;
+  Echoer echoer_;
+  Inbox inbox_;
+  std::unique_ptr<Publisher> publisher_;
+  std::unique_ptr<Subscriber> subscriber_;
+};
+
+}  // namespace
+
+std::unique_ptr<Role> make_subscriber_role(Node& node) { return std::make_unique<SubscriberRole>(node); }
+
+}  // namespace mwbench
