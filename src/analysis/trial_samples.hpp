@@ -1,0 +1,60 @@
+#pragma once
+
+#include "analysis/join.hpp"
+#include "scenario/settings.hpp"
+#include "worker/schedule.hpp"
+
+namespace mwbench {
+
+/// What the workers of one pair recorded in one step.
+struct PairLogs {
+  StepMark mark;
+  std::span<const Departure> departures;
+  /// One for each subscriber; `returns` is empty unless the pattern is echo.
+  std::vector<std::span<const Arrival>> arrivals;
+  std::vector<std::span<const Arrival>> returns;
+};
+
+/// Divides a log among the steps. Where their messages mingle, the parts overlap.
+std::vector<std::span<const Arrival>> split_by_step(std::span<const Arrival> log, std::size_t steps);
+
+enum class Series { latency, transit, send_lag, rtt };
+
+/// From its name in summary.json.
+Series series_named(std::string_view name);
+
+/// Every message of one publisher to one subscriber.
+struct PathSamples {
+  std::size_t pair;
+  std::size_t subscriber;
+  StepMark mark;
+  std::span<const Departure> departures;
+  std::optional<Schedule> schedule;
+  Join forward;
+  std::optional<Join> back;
+
+  TimePoint due(std::size_t index) const { return schedule ? schedule->due(index) : departures[index].sent; }
+  /// In an echo a message counts as received once it has returned.
+  const Join& delivered() const { return back ? *back : forward; }
+
+  /// Nothing for a message that did not come that far.
+  std::optional<Duration> value(Series series, std::size_t index) const {
+    if (series == Series::send_lag) return departures[index].sent - due(index);
+    const auto* arrival = (series == Series::rtt ? *back : forward).first(index);
+    if (arrival == nullptr) return std::nullopt;
+    return arrival->at - (series == Series::transit ? departures[index].sent : due(index));
+  }
+};
+
+/// The joined logs of one trial. It points into them.
+struct TrialSamples {
+  TrialSamples(Settings trial_settings, const std::vector<PairLogs>& pairs);
+
+  Settings settings;
+  /// In order of pair and subscriber.
+  std::vector<PathSamples> paths;
+  /// The start of measuring.
+  TimePoint start = TimePoint::max();
+};
+
+}  // namespace mwbench
