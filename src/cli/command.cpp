@@ -1,0 +1,28 @@
+#include "cli/command.hpp"
+
+#include <cerrno>
+#include <cstdio>
+
+#include "scenario/text.hpp"
+#include "scenario/units.hpp"
+
+namespace mwbench {
+
+std::optional<std::string> Arguments::value(std::string_view flag) const {
+  const auto given = flags.find(flag);
+  return given == flags.end() ? std::nullopt : std::optional(given->second.back());
+}
+
+bool Arguments::is_on(std::string_view flag) const {
+  return parse_at(flag, [&] { return parse_boolean(value(flag).value_or("false")); });
+}
+
+std::vector<Subcommand> all_subcommands() { return {run_subcommand(), list_subcommand()}; }
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+  if (errno == EPIPE) throw ClosedOutput();
+  fail_with_errno("write to standard output");
+}
+
+}  // namespace mwbench

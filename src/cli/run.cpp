@@ -1,0 +1,90 @@
+#include "cli/dry_run.hpp"
+#include "cli/progress.hpp"
+#include "cli/run_flags.hpp"
+#include "report/terminal.hpp"
+#include "runner/interrupt.hpp"
+#include "runner/preflight.hpp"
+#include "runner/resume.hpp"
+#include "runner/runner.hpp"
+
+namespace mwbench {
+namespace {
+
+int exit_status_of(const Summary& summary) {
+  if (stop_signal() != 0) return exit_interrupted + stop_signal();
+  int status = exit_success;
+  for (const auto& trial : summary.trials) {
+    if (trial.status == Status::failed || trial.status == Status::lossy) return exit_trial_failed;
+    for (const auto& check : trial.budget) {
+      if (check.verdict == Verdict::missed) status = exit_gate_failed;
+      if (check.verdict == Verdict::unjudged && status == exit_success) status = exit_unjudged;
+    }
+  }
+  return status;
+}
+
+void run_plan(const Plan& plan, Runner runner) {
+  Progress progress(plan);
+  for (const auto& deployment : plan) {
+    if (stop_signal() != 0) return;
+    progress.begin(deployment);
+    runner.run(deployment, [&](std::string_view activity, double share) { progress.show(activity, share); });
+  }
+}
+
+int run(const Arguments& arguments) {
+  const auto scenarios = scenarios_from(arguments);
+  const auto seed = seed_from(arguments);
+  const auto format = format_from(arguments);
+  const bool strict = arguments.is_on("--strict");
+  const bool json = arguments.is_on("--json");
+  auto plan = make_plan(scenarios, built_registry(), repeats_from(arguments, 1), seed);
+  const auto topology = read_topology();
+  check_machine(plan, topology, strict);
+  if (arguments.is_on("--dry-run")) {
+    print(json ? plan_as_json(plan, format) : plan_as_text(plan, format, wants_colour(STDOUT_FILENO)));
+    return exit_success;
+  }
+
+  const bool resume = arguments.is_on("--resume");
+  if (!resume) check_disk(plan, format, arguments.value("--out").value_or("mwbench-results"));
+  auto fresh = fresh_summary(scenarios, seed);
+  fresh.planned_trials = count_trials(plan);
+  fresh.plan_digest = digest_of(plan);
+  catch_stop_signals();
+  auto folder = open_folder(arguments, format, fresh);
+  if (resume) plan = unfinished_part(plan, fresh, folder);
+  run_plan(plan, {folder, topology, strict});
+  folder.save();
+
+  TerminalText out(wants_colour(STDOUT_FILENO));
+  if (!json) {
+    show_summary(out, folder.summary());
+    out.line("Results: " + folder.path().string(), Tone::faint);
+  }
+  print(json ? read_if_present(folder.path() / "summary.json") : out.text());
+  return exit_status_of(folder.summary());
+}
+
+}  // namespace
+
+Subcommand run_subcommand() {
+  auto flags = run_flags();
+  flags.push_back({"--dry-run", "", "Print the trials and an estimate of time and disk, and start nothing"});
+  flags.push_back({"--resume", "", "Finish the interrupted run in --out"});
+  return {
+      .name = "run",
+      .summary = "Run scenarios on transports, and save every sample",
+      .operand = "SCENARIO",
+      .operand_help = "Shipped names (see mwbench list) or JSON files",
+      .least_operands = 1,
+      .most_operands = any_number,
+      .flags = flags,
+      .examples = {"mwbench run ping-pong -t fastdds,mqtt,rabbitmq",
+                   "mwbench run size-sweep --size 64..2MiB --rate 100 -t fastdds,path=shm,fastdds,path=udp",
+                   "mwbench run queue-flood -t mqtt,qos=0,url=tcp://127.0.0.1:1883",
+                   "mwbench run nightly.json --repeat 10 --budget 'p99<500us,lost=0' --out results"},
+      .run = run};
+}
+
+}  // namespace mwbench

@@ -1,0 +1,110 @@
+#include "cli/run_flags.hpp"
+
+#include <fmt/format.h>
+
+#include "runner/runner.hpp"
+#include "scenario/text.hpp"
+#include "scenario/units.hpp"
+
+namespace mwbench {
+namespace {
+
+Typed all_values(const Arguments& arguments, const std::string& flag) {
+  return {fmt::format("{}", fmt::join(arguments.flags.at(flag), ",")), flag};
+}
+
+Scenario overrides_from(const Arguments& arguments) {
+  Scenario overrides;
+  for (const auto& row : setting_table()) {
+    const auto flag = row.flag();
+    const auto last = arguments.value(flag);
+    if (!last) continue;
+    overrides.settings[row.name] =
+        row.shape == SettingSpec::Shape::list ? all_values(arguments, flag) : Typed{*last, flag};
+  }
+  if (arguments.value("--budget")) overrides.budget = all_values(arguments, "--budget");
+  if (arguments.value("--transports")) {
+    for (const auto& text : arguments.flags.at("--transports")) overrides.transports.push_back({text, "-t"});
+  }
+  return overrides;
+}
+
+}  // namespace
+
+std::vector<Flag> run_flags() {
+  std::vector<Flag> flags{
+      {"--transports", "LIST",
+       "Transports and their options, such as fastdds,mqtt,qos=0; or all. Default: fastdds", "-t"},
+      {"--budget", "LIMITS", "What every trial must meet, such as 'p99<500us,lost=0'"},
+      {"--repeat", "N", "Run each trial N times, in fresh processes and interleaved"},
+      {"--seed", "N", "Seed of the order, offsets and payloads. Default: 1"},
+      {"--out", "DIR", "The result folder. Default: mwbench-results/TIMESTAMP"},
+      {"--overwrite", "", "Replace the results that the folder holds"},
+      {"--format", "FORMAT", "Samples as csv, json or none"},
+      {"--json", "", "Print JSON instead of the table"},
+      {"--strict", "", "Refuse to run without the priority, pinning and idle-state hold asked for"}};
+  for (const auto& row : setting_table()) {
+    const bool list = row.shape == SettingSpec::Shape::list;
+    const bool is_switch = row.shape == SettingSpec::Shape::flag;
+    flags.push_back({row.flag(),
+                     is_switch ? ""
+                     : list    ? "LIST"
+                               : "VALUE",
+                     row.fallback.empty() || is_switch ? row.help : row.help + ". Default: " + row.fallback,
+                     "",
+                     "Settings, which win over the scenario's. A LIST is 64,1KiB or 64..1MiB or 64..1MiB:x4 "
+                     "or 1..20:+1"});
+  }
+  return flags;
+}
+
+std::vector<Scenario> scenarios_from(const Arguments& arguments) {
+  const auto overrides = overrides_from(arguments);
+  std::vector<Scenario> scenarios;
+  for (const auto& operand : arguments.operands)
+    scenarios.emplace_back(load_scenario(operand)).override_with(overrides);
+  return scenarios;
+}
+
+std::uint64_t seed_from(const Arguments& arguments) {
+  return parse_at("--seed", [&] { return parse_count(arguments.value("--seed").value_or("1")); });
+}
+
+std::size_t repeats_from(const Arguments& arguments, std::size_t otherwise) {
+  return parse_at("--repeat", [&] {
+    const auto repeats = parse_count(arguments.value("--repeat").value_or(std::to_string(otherwise)));
+    if (repeats < 1 || repeats > most_trials)
+      throw UsageError(fmt::format("must be from 1 to {}", most_trials));
+    return repeats;
+  });
+}
+
+SampleFormat format_from(const Arguments& arguments, SampleFormat otherwise) {
+  const auto typed = arguments.value("--format");
+  if (!typed) return otherwise;
+  const auto name = parse_at("--format", [&] { return parse_choice(*typed, {"csv", "json", "none"}); });
+  if (name == "none") return SampleFormat::none;
+  return name == "json" ? SampleFormat::json : SampleFormat::csv;
+}
+
+Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed) {
+  Summary summary{.started = utc_now(), .seed = seed, .environment = describe_environment()};
+  for (const auto& scenario : scenarios) summary.descriptions[scenario.name] = scenario.description;
+  return summary;
+}
+
+ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const Summary& fresh) {
+  using Existing = ResultFolder::Existing;
+  const bool overwrite = arguments.is_on("--overwrite");
+  const bool resume = arguments.is_on("--resume");
+  if (resume && (overwrite || !arguments.value("--out"))) {
+    throw UsageError("--resume needs the folder of the earlier run as --out, and no --overwrite");
+  }
+  return {arguments.value("--out"),
+          resume      ? Existing::resume
+          : overwrite ? Existing::overwrite
+                      : Existing::refuse,
+          format, fresh};
+}
+
+}  // namespace mwbench

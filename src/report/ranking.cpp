@@ -1,0 +1,92 @@
+#include "report/ranking.hpp"
+
+#include <cmath>
+#include <tuple>
+
+namespace mwbench {
+namespace {
+
+/// Lower is better.
+std::optional<double> cost_of(const Entry& entry) {
+  const auto value = entry.median(entry.ranked_by());
+  if (entry.worst_status() != Status::ok || !value || *value <= 0) return std::nullopt;
+  return entry.first().flood() ? 1 / *value : *value;
+}
+
+void rank_entries(Case& one_case) {
+  auto& entries = one_case.entries;
+  double best = INFINITY;
+  for (const auto& entry : entries) best = std::min(best, cost_of(entry).value_or(best));
+  for (auto& entry : entries) {
+    if (const auto cost = cost_of(entry)) entry.factor = *cost / best;
+  }
+  std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
+    return std::pair(-static_cast<int>(entry.worst_status()), entry.factor.value_or(INFINITY));
+  });
+}
+
+void arrange(Section& section) {
+  for (const std::string name : {"subscribers", "pairs", "watermark", "rate", "size"}) {
+    const auto differs = [&](const Case& other) {
+      return number_in(other.settings(), name) != number_in(section.cases.front().settings(), name);
+    };
+    if (std::ranges::any_of(section.cases, differs)) section.varying.push_back(name);
+  }
+  for (auto name = section.varying.rbegin(); name != section.varying.rend(); ++name) {
+    std::ranges::stable_sort(section.cases, {}, [&](const Case& one) {
+      return number_in(one.settings(), *name).value_or(INFINITY);
+    });
+  }
+  std::ranges::for_each(section.cases, rank_entries);
+}
+
+}  // namespace
+
+Status Entry::worst_status() const { return std::ranges::min(repeats, {}, &Trial::status)->status; }
+
+std::vector<double> Entry::values(const Metric& metric) const {
+  std::vector<double> found;
+  // A part of a trial is shown only for want of a whole one.
+  const bool any_whole = std::ranges::any_of(repeats, &Trial::measured);
+  for (const auto* trial : repeats) {
+    const auto value = value_of(trial->figures, metric, trial->echo());
+    if (value && trial->measured() == any_whole) found.push_back(*value);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::optional<double> Entry::median(const Metric& metric) const { return median_of(values(metric)); }
+
+Metric Entry::ranked_by() const {
+  return first().flood() ? Metric{"throughput", "received_per_s"} : Metric{"", "p50"};
+}
+
+std::optional<double> median_of(const std::vector<double>& sorted) {
+  if (sorted.empty()) return std::nullopt;
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+std::vector<Section> rank(const Summary& summary) {
+  std::vector<Section> sections;
+  std::map<std::pair<std::string, Fields>, std::size_t> case_places;
+  for (const auto& trial : summary.trials) {
+    auto section = std::ranges::find(sections, trial.scenario, &Section::scenario);
+    if (section == sections.end()) {
+      const auto described = summary.descriptions.find(trial.scenario);
+      section = sections.insert(
+          section, {trial.scenario, described == summary.descriptions.end() ? "" : described->second});
+    }
+    const auto [place, is_new] =
+        case_places.try_emplace({trial.scenario, trial.settings}, section->cases.size());
+    if (is_new) section->cases.emplace_back();
+    auto& entries = section->cases[place->second].entries;
+    const auto entry =
+        std::ranges::find(entries, trial.label, [](const Entry& one) { return one.first().label; });
+    (entry == entries.end() ? entries.emplace_back() : *entry).repeats.push_back(&trial);
+  }
+  std::ranges::for_each(sections, arrange);
+  return sections;
+}
+
+}  // namespace mwbench

@@ -1,0 +1,40 @@
+#include "report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include "report/wording.hpp"
+
+namespace mwbench {
+
+void show_summary(TerminalText& out, const Summary& summary) {
+  const auto sections = rank(summary);
+  for (const auto& section : sections) {
+    out.line(fmt::format("{}: {}", section.scenario, describe_section(section)), Tone::strong);
+    out.table(table_of(section));
+    if (const auto winner = describe_winner(section); !winner.empty()) out.line("  " + winner);
+    out.line();
+  }
+  if (const auto footnote = table_footnote(sections); !footnote.empty())
+    out.line(footnote, Tone::faint).line();
+  if (const auto budgets = budget_table(sections); !budgets.rows.empty()) out.table(budgets).line();
+  show_notices_and_conditions(out, summary);
+}
+
+void show_notices_and_conditions(TerminalText& out, const Summary& summary) {
+  const auto findings = findings_of(summary);
+  for (const auto& [notice, where, grave] : findings) {
+    out.line(fmt::format("{}{}: {}", notice.code, where.empty() ? "" : " (" + where + ")", notice.message),
+             grave ? Tone::bad : Tone::warning);
+    out.line("  " + notice.remedy, Tone::faint);
+  }
+  if (!findings.empty()) out.line();
+  if (summary.trials.size() < summary.planned_trials) {
+    out.line(fmt::format("Only {} of {} trials ran; --resume runs the rest.", summary.trials.size(),
+                         summary.planned_trials),
+             Tone::warning);
+  }
+  for (const auto& conditions : describe_conditions(summary))
+    out.line("Conditions: " + conditions, Tone::faint);
+}
+
+}  // namespace mwbench

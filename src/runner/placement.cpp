@@ -1,0 +1,172 @@
+#include "runner/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <thread>
+
+#include "scenario/cpu_choice.hpp"
+#include "system/host.hpp"
+#include "system/process.hpp"
+
+namespace mwbench {
+namespace {
+
+Cpus kernel_cpus(const std::string& file) {
+  return parse_cpu_list(kernel_value("/sys/devices/system/cpu/" + file));
+}
+
+Cpus without(Cpus cpus, const Cpus& others) {
+  std::erase_if(cpus, [&](int cpu) { return contains(others, cpu); });
+  return cpus;
+}
+
+/// Isolated CPUs are in no default affinity, yet they were set aside for such work as this.
+Cpus allowed_cpus(const Cpus& isolated) {
+  auto allowed = scheduling_of(0)->cpus;
+  const auto online = kernel_cpus("online");
+  if (isolated.empty() || allowed != without(online, isolated)) return allowed;
+  std::thread([&] {
+    if (set_cpus(0, online)) allowed = scheduling_of(0)->cpus;
+  }).join();
+  return allowed;
+}
+
+std::vector<Cpus> cores_without(std::vector<Cpus> cores, const Cpus& cpus) {
+  std::erase_if(cores, [&](const Cpus& core) { return overlap(core, cpus); });
+  return cores;
+}
+
+Cpus first_threads(const std::vector<Cpus>& cores) {
+  Cpus cpus;
+  for (const auto& core : cores) cpus.push_back(core.front());
+  return cpus;
+}
+
+void check_allowed(const CpuChoice& choice, const Cpus& allowed) {
+  for (const auto* asked : {&choice.pool, &choice.publisher, &choice.subscriber, &choice.broker}) {
+    if (const auto refused = without(*asked, allowed); !refused.empty()) {
+      throw UsageError(fmt::format("cpus: this process may not use CPU {}; choose among {}", refused.front(),
+                                   fmt::join(std::set(allowed.begin(), allowed.end()), ",")));
+    }
+  }
+}
+
+/// The CPUs that roles without a list of their own draw from, in order.
+Cpus pool_for(const Settings& settings, const Topology& topology, const Cpus& taken) {
+  const auto& choice = settings.cpus;
+  if (!choice.pool.empty()) return choice.pool;
+  Topology free = topology;
+  for (const auto* avoided : {&choice.publisher, &choice.subscriber, &choice.broker, &taken}) {
+    if (auto left = cores_without(free.cores, *avoided); !left.empty()) free.cores = std::move(left);
+  }
+  // CPU 0 takes most interrupts.
+  if (free.cores.size() > settings.processes()) free.cores = cores_without(free.cores, {0});
+  auto pool = first_threads(free.cores);
+  if (pool.size() < settings.processes())
+    std::ranges::copy(without(free.all(), pool), std::back_inserter(pool));
+  return pool;
+}
+
+/// With a CPU for each node, each gets its own. Otherwise they share all, and the kernel balances.
+Cpus share_of(const Cpus& cpus, std::size_t node, std::size_t nodes) {
+  return cpus.size() >= nodes ? Cpus{cpus[node]} : cpus;
+}
+
+}  // namespace
+
+Cpus Topology::all() const {
+  Cpus cpus;
+  for (const auto& core : cores) cpus.insert(cpus.end(), core.begin(), core.end());
+  return cpus;
+}
+
+Topology read_topology() {
+  const auto isolated = kernel_cpus("isolated");
+  auto left = allowed_cpus(isolated);
+  std::ranges::stable_partition(left, [&](int cpu) { return contains(isolated, cpu); });
+  Topology topology;
+  while (!left.empty()) {
+    auto siblings = kernel_cpus(fmt::format("cpu{}/topology/thread_siblings_list", left.front()));
+    siblings.push_back(left.front());
+    topology.cores.push_back(without(left, without(left, siblings)));
+    left = without(left, siblings);
+  }
+  return topology;
+}
+
+Cpus cpus_taken_by_others() {
+  Cpus taken;
+  for (const pid_t process : ids_in("/proc")) {
+    if (process == getpid() || !is_user_process(process)) continue;
+    for (const pid_t thread : threads_of(process)) {
+      const auto scheduling = scheduling_of(thread);
+      if (scheduling && scheduling->priority > 0 && scheduling->cpus.size() == 1)
+        taken.push_back(scheduling->cpus[0]);
+    }
+  }
+  return taken;
+}
+
+bool Placement::shares_core(std::size_t worker, bool with_broker) const {
+  const auto overlaps = [&](const Cpus& others) { return overlap(workers[worker], others); };
+  return std::ranges::count_if(workers, overlaps) > 1 || (with_broker && overlaps(broker));
+}
+
+Placement place(const Settings& settings, const Topology& topology, const Cpus& taken) {
+  const auto& choice = settings.cpus;
+  const auto allowed = topology.all();
+  if (!choice.pinned) {
+    const auto inherited = scheduling_of(0)->cpus;
+    return {std::vector(settings.processes(), inherited), inherited,
+            settings.processes() > topology.cores.size()};
+  }
+  check_allowed(choice, allowed);
+
+  auto pool = pool_for(settings, topology, taken);
+  auto publishers = choice.publisher;
+  if (publishers.empty()) {
+    // When cores are short, publishers still keep their own, up to half of them.
+    const auto count = std::min(settings.pairs, choice.subscriber.empty() ? pool.size() / 2 : pool.size());
+    publishers.assign(pool.begin(),
+                      pool.begin() + std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(count)));
+    if (pool.size() > publishers.size()) pool = without(pool, publishers);
+  }
+  const auto subscribers = choice.subscriber.empty() ? pool : choice.subscriber;
+
+  Placement placement;
+  std::set<int> used;
+  for (std::size_t pair = 0; pair < settings.pairs; ++pair) {
+    placement.workers.push_back(share_of(publishers, pair, settings.pairs));
+    for (std::size_t index = 0; index < settings.subscribers; ++index) {
+      placement.workers.push_back(
+          share_of(subscribers, pair * settings.subscribers + index, settings.pairs * settings.subscribers));
+    }
+  }
+  for (const auto& cpus : placement.workers) used.insert(cpus.begin(), cpus.end());
+  const Topology spare{cores_without(topology.cores, {used.begin(), used.end()})};
+  placement.oversubscribed = topology.cores.size() - spare.cores.size() < settings.processes();
+
+  const auto& bounds = choice.pool.empty() ? allowed : choice.pool;
+  placement.broker = choice.broker;
+  if (placement.broker.empty())
+    placement.broker = without(without(bounds, without(bounds, spare.all())), taken);
+  if (placement.broker.empty()) placement.broker = bounds;
+  return placement;
+}
+
+bool saturates(const Settings& settings, const Placement& placement, const Topology& topology) {
+  const bool spins = settings.receive == ReceiveMode::spin;
+  const bool never_pauses = !settings.rate && settings.watermark != 1;
+  std::set<int> covered;
+  std::size_t busy = 0;
+  for (std::size_t worker = 0; worker < placement.workers.size(); ++worker) {
+    const bool receives = settings.echo() || worker % (1 + settings.subscribers) != 0;
+    if (!never_pauses && !(spins && receives)) continue;
+    ++busy;
+    covered.insert(placement.workers[worker].begin(), placement.workers[worker].end());
+  }
+  return std::min(busy, covered.size()) >= topology.all().size();
+}
+
+}  // namespace mwbench

@@ -1,0 +1,54 @@
+#include "runner/resume.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace mwbench {
+namespace {
+
+using Key = std::tuple<std::string, std::string, std::size_t, Fields>;
+
+Key key_of(const Trial& trial) { return {trial.scenario, trial.label, trial.repeat, trial.settings}; }
+
+void check_alike(const Summary& saved, const Summary& fresh) {
+  if (saved.plan_digest != fresh.plan_digest) {
+    throw UsageError(
+        "--resume: the folder holds a run with another plan; give the same scenarios, transports, settings "
+        "and seed");
+  }
+  for (const auto& [name, value] : fresh.environment) {
+    // It moves by a few pages from boot to boot.
+    if (name == "memory_bytes" || text_in(saved.environment, name) == to_text(value)) continue;
+    throw UsageError(
+        fmt::format("--resume: the conditions differ: {} was \"{}\" and is now \"{}\"; start a new run", name,
+                    text_in(saved.environment, name), to_text(value)));
+  }
+}
+
+}  // namespace
+
+Plan unfinished_part(const Plan& plan, const Summary& fresh, ResultFolder& folder) {
+  check_alike(folder.summary(), fresh);
+  std::set<Key> finished;
+  for (const auto& trial : folder.summary().trials) {
+    if (trial.status != Status::interrupted) finished.insert(key_of(trial));
+  }
+  Plan rest;
+  for (const auto& deployment : plan) {
+    std::vector<Key> keys;
+    keys.reserve(deployment.sizes.size());
+    for (std::size_t step = 0; step < deployment.sizes.size(); ++step) {
+      keys.emplace_back(deployment.scenario, deployment.variant->label, deployment.repeat,
+                        to_fields(deployment.settings_of(step)));
+    }
+    if (std::ranges::all_of(keys, [&](const Key& key) { return finished.contains(key); })) continue;
+    // Each step of a ramp inherits the queues of the one before, so it is run again whole.
+    for (const auto& key : keys) finished.erase(key);
+    rest.push_back(deployment);
+  }
+  folder.forget([&](const Trial& trial) { return !finished.contains(key_of(trial)); });
+  return rest;
+}
+
+}  // namespace mwbench

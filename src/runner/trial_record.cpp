@@ -1,0 +1,123 @@
+#include "runner/trial_record.hpp"
+
+#include "analysis/measure.hpp"
+#include "runner/notices.hpp"
+
+namespace mwbench {
+namespace {
+
+Fields conditions_of(const Deployment& deployment, const Outcome& outcome) {
+  const auto priority = outcome.priority();
+  return {{"priority", priority ? Value(std::int64_t{*priority}) : Value()},
+          {"pinned", deployment.settings.cpus.pinned && outcome.placed_as_planned()},
+          {"cpu_idle", outcome.idle_states_held ? "hold" : "allow"},
+          {"memory_locked", outcome.memory_locked},
+          {"guarantee", to_text(deployment.traits.guarantee)},
+          {"crosses_threads", deployment.traits.crosses_threads}};
+}
+
+void add_accounts(Trial& trial, std::size_t step, const Outcome& outcome, const TrialSamples& samples) {
+  const auto& accounts = *outcome.accounts;
+  if (step + 1 >= accounts.read_at.size()) return;
+  trial.elapsed_s = to_seconds(accounts.read_at[step + 1] - accounts.read_at[step]);
+  trial.steal_s = to_seconds(accounts.usage.steal);
+  for (std::size_t i = 0; i < trial.processes.size(); ++i) {
+    auto& record = trial.processes[i];
+    const auto total = [&](auto member_of_usage) {
+      std::int64_t sum = 0;
+      for (const auto member : outcome.members[i]) sum += accounts.usage.processes[member].*member_of_usage;
+      return sum;
+    };
+    record.max_rss_bytes = total(&ProcessUsage::max_rss_bytes);
+    record.involuntary_switches = total(&ProcessUsage::involuntary_switches);
+    record.minor_faults = total(&ProcessUsage::minor_faults);
+    record.major_faults = total(&ProcessUsage::major_faults);
+    record.udp_drops = total(&ProcessUsage::udp_drops);
+    Duration cpu{};
+    for (const auto member : outcome.members[i]) {
+      // One of a broker's helpers may have ended meanwhile.
+      cpu += std::max(0ns, accounts.cpu_times[step + 1][member] - accounts.cpu_times[step][member]);
+    }
+    record.cpu_s = to_seconds(cpu);
+    if (record.role == "publisher") {
+      record.pacing_cpu_s =
+          to_seconds(samples.paths[*record.pair * samples.settings.subscribers].mark.pacing_cpu);
+    }
+  }
+}
+
+Status status_from(const Notices& delivery) {
+  const auto has = [&](std::string_view code) {
+    return std::ranges::count(delivery, code, &Notice::code) > 0;
+  };
+  if (has("lost") || has("corrupt")) return Status::lossy;
+  return has("overloaded") || has("backlog_limit") || has("time_limit") ? Status::overloaded : Status::ok;
+}
+
+void check_budget(Trial& trial, const Budget& budget, const TrialSamples& samples) {
+  for (const auto& limit : budget) {
+    auto& check = trial.budget.emplace_back(check_limit(limit, samples, trial.figures));
+    if (trial.status == Status::overloaded && check.verdict != Verdict::missed) {
+      check.verdict = Verdict::missed;
+      check.margin.reset();
+      check.reason = "the trial was overloaded";
+    }
+  }
+}
+
+}  // namespace
+
+Trial trial_outline(const Deployment& deployment, std::size_t step) {
+  Trial trial{.scenario = deployment.scenario,
+              .transport = deployment.variant->adapter->name,
+              .label = deployment.variant->label,
+              .repeat = deployment.repeat,
+              .settings = to_fields(deployment.settings_of(step)),
+              .options = deployment.variant->public_options()};
+  if (deployment.skipped()) {
+    trial.status = Status::skipped;
+    trial.notices.push_back(
+        {"unsupported", deployment.traits.unsupported, "Change the setting, or leave this transport out."});
+  }
+  return trial;
+}
+
+Trial trial_record(const Deployment& deployment, std::size_t step, const Outcome& outcome,
+                   const TrialSamples& samples, bool cut_short, bool strict) {
+  auto trial = trial_outline(deployment, step);
+  trial.effective = outcome.effective;
+  trial.versions = outcome.versions;
+  trial.processes = outcome.processes;
+  trial.figures = figures_of(samples);
+  if (outcome.accounts) add_accounts(trial, step, outcome, samples);
+  const auto& counts = trial.figures.messages;
+  const auto add = [&](const Notices& notices) {
+    trial.notices.insert(trial.notices.end(), notices.begin(), notices.end());
+  };
+
+  // Messages that were under way when the deployment ended leave even an earlier step unfinished.
+  if ((outcome.interrupted || outcome.failure) && (cut_short || counts.lost > 0)) {
+    trial.status = outcome.interrupted ? Status::interrupted : Status::failed;
+    if (!outcome.interrupted) add({*outcome.failure});
+  } else if (counts.received == 0 && counts.sent > 0) {
+    trial.status = Status::failed;
+    add({{"nothing_arrived", "probes passed, but none of the measured messages arrived",
+          "Check the middleware's limits on size and rate, and the result folder's logs/."}});
+  } else {
+    const auto delivery = delivery_notices(deployment, outcome, samples, counts);
+    trial.status = status_from(delivery);
+    add(delivery);
+  }
+  if (trial.processes.empty()) return trial;
+
+  trial.conditions = conditions_of(deployment, outcome);
+  const auto shortfalls = shortfall_notices(deployment, outcome, samples.start);
+  if (strict && !shortfalls.empty()) trial.status = std::min(trial.status, Status::failed);
+  add(shortfalls);
+  add(setup_notices(deployment, outcome));
+  add(tail_notices(outcome, samples, trial));
+  if (trial.measured()) check_budget(trial, deployment.budget, samples);
+  return trial;
+}
+
+}  // namespace mwbench

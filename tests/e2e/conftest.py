@@ -1,0 +1,17 @@
+import pytest
+
+from harness import Mwbench, PrivateBroker
+
+
+@pytest.fixture
+def mwbench(tmp_path):
+    """Runs the executable in a folder of its own, and checks that it leaves nothing behind."""
+    program = Mwbench(tmp_path)
+    yield program
+    program.check_nothing_is_left()
+
+
+@pytest.fixture(scope="session")
+def mosquitto():
+    with PrivateBroker("mqtt") as broker:
+        yield broker
