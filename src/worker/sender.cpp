@@ -200,7 +200,8 @@ void Sender::open_paths() {
 }
 
 void Sender::drain() {
-  flush();
+  // This thread may be the one that reads replies: a wait for acknowledgements would count in the last.
+  if (!node_.job.settings.echo()) flush();
   const auto began = check_in();
   const auto timeout = node_.job.settings.timeout;
   Silence silence;
