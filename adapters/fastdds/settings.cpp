@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::int32_t deepest_history = 1'000'000;
 constexpr std::uint64_t smallest_window = 4;
-constexpr std::uint64_t largest_window = 1024;
+/// Acknowledged messages are freed in one go, and a thousand take milliseconds.
+constexpr std::uint64_t largest_window = 256;
 /// Bytes in flight through shared memory, where no socket buffer sets the limit.
 constexpr std::uint64_t shared_memory_window = 4 << 20;
 /// About what the kernel, or a segment, spends on a message besides its bytes.
