@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -10,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "allocator.hpp"
 #include "broker_common/diagnosis.hpp"
 #include "broker_common/unique_name.hpp"
 #include "mwbench/socket.hpp"
@@ -22,6 +24,13 @@ mqtt::create_options creation_options(int version) {
   // Paho refuses to queue over 100 messages by default. The window is the limit here.
   options.set_max_buffered_messages(most_in_flight + 1);
   return options;
+}
+
+void tune_process() {
+  // Unless built with HIGH_PERFORMANCE, Paho formats a trace of every call into a ring in memory.
+  MQTTAsync_setTraceLevel(MQTTASYNC_TRACE_ERROR);
+  mallopt(M_MMAP_THRESHOLD, malloc_mmap_threshold);
+  mallopt(M_TRIM_THRESHOLD, malloc_trim_threshold);
 }
 
 mqtt::connect_options login_options(const ClientSettings& settings) {
@@ -103,8 +112,7 @@ BrokerLimits Client::log_in() {
   // Paho C 1.3.12 would send even a loopback connection through these.
   unsetenv("http_proxy");
   unsetenv("https_proxy");
-  // Unless built with HIGH_PERFORMANCE, Paho formats a trace of every call into a ring in memory.
-  if (settings_.tuned) MQTTAsync_setTraceLevel(MQTTASYNC_TRACE_ERROR);
+  if (settings_.tuned) tune_process();
 
   // Paho C 1.3 has no socket options and does not tell its socket, so find the one that it adds.
   const auto earlier = sockets_connected_to(settings_.address.port);

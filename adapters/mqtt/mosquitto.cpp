@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "allocator.hpp"
+
 namespace mwbench {
 namespace {
 
@@ -13,6 +15,12 @@ Properties server_settings(bool tuned) {
     settings.insert({{"set_tcp_nodelay", "true"}, {"max_inflight_messages", "1000"}, {"sys_interval", "0"}});
   }
   return settings;
+}
+
+Properties server_environment(bool tuned) {
+  if (!tuned) return {};
+  return {{"MALLOC_MMAP_THRESHOLD_", std::to_string(malloc_mmap_threshold)},
+          {"MALLOC_TRIM_THRESHOLD_", std::to_string(malloc_trim_threshold)}};
 }
 
 std::string configuration(std::uint16_t port, const Properties& settings) {
@@ -37,8 +45,10 @@ BrokerRecipe mosquitto_server(bool tuned) {
                                       "install mosquitto, or give url= to use a running broker");
   const auto start = [=](BrokerHost& host) {
     const auto port = host.free_port();
-    const auto settings = server_settings(tuned);
-    host.spawn({server, "-c", host.write("mosquitto.conf", configuration(port, settings))}, {});
+    auto settings = server_settings(tuned);
+    host.spawn({server, "-c", host.write("mosquitto.conf", configuration(port, settings))},
+               server_environment(tuned));
+    settings.merge(server_environment(tuned));
     host.wait_for_log(" running");
     return StartedBroker{fmt::format("tcp://127.0.0.1:{}", port), announced_version(host.log()), settings};
   };

@@ -13,7 +13,7 @@ namespace mwbench::paho {
 namespace {
 
 /// Paho searches the whole window for each new message, and stalls once its socket is full.
-constexpr Window default_window{.messages = 100, .bytes = 1 << 20};
+constexpr Window default_window{.messages = 100, .bytes = 512 << 10};
 /// A PUBLISH's type, length, topic length, identifier and property length, at their longest.
 constexpr std::size_t publish_overhead = 10;
 constexpr std::size_t longest_topic = 8 << 10;
@@ -173,6 +173,7 @@ class MqttTransport final : public Transport {
             {"tls", settings_.address.tls ? "true" : "false"},
             {"no_delay", client_.no_delay() ? "true" : "false"},
             {"blocking_writes", settings_.tuned ? "true" : "false"},
+            {"keeps_freed_memory", settings_.tuned ? "true" : "false"},
             {"trace_level", settings_.tuned ? "error" : "default"}};
   }
 
@@ -222,29 +223,28 @@ std::string library_version() {
 namespace mwbench::adapters {
 
 Adapter mqtt() {
-  return {
-      .name = "mqtt",
-      .summary = "MQTT through Mosquitto, or through your own broker",
-      .library = paho::library_version(),
-      .options = with_address_options(
-          "tcp://HOST:1883 or mqtts://HOST:8883",
-          {{.name = "qos",
-            .kind = OptionKind::integer,
-            .help = "1 when reliable, 0 when best-effort; or 2",
-            .max = 2},
-           {"version", OptionKind::choice, "The protocol's version", "5", {"3.1.1", "5"}},
-           {.name = "window",
-            .kind = OptionKind::integer,
-            .help =
-                "Most messages awaiting acknowledgement; 1 waits for each. Otherwise 100, or 1 MiB if fewer",
-            .min = 1,
-            .max = 65'000},
-           dispatch_option(),
-           {"client_id", OptionKind::text, "Start of each process's client identifier", "mwbench"},
-           {"topic_prefix", OptionKind::text, "Start of each topic's name", "mwbench/"}}),
-      .assess = paho::assess,
-      .open = open_as<paho::MqttTransport>,
-      .broker = [](const Options& options) { return std::optional(mosquitto_server(options.tuned())); }};
+  return {.name = "mqtt",
+          .summary = "MQTT through Mosquitto, or through your own broker",
+          .library = paho::library_version(),
+          .options = with_address_options(
+              "tcp://HOST:1883 or mqtts://HOST:8883",
+              {{.name = "qos",
+                .kind = OptionKind::integer,
+                .help = "1 when reliable, 0 when best-effort; or 2",
+                .max = 2},
+               {"version", OptionKind::choice, "The protocol's version", "5", {"3.1.1", "5"}},
+               {.name = "window",
+                .kind = OptionKind::integer,
+                .help = "Most messages awaiting acknowledgement; 1 waits for each. Otherwise 100, or 512 KiB "
+                        "if fewer",
+                .min = 1,
+                .max = 65'000},
+               dispatch_option(),
+               {"client_id", OptionKind::text, "Start of each process's client identifier", "mwbench"},
+               {"topic_prefix", OptionKind::text, "Start of each topic's name", "mwbench/"}}),
+          .assess = paho::assess,
+          .open = open_as<paho::MqttTransport>,
+          .broker = [](const Options& options) { return std::optional(mosquitto_server(options.tuned())); }};
 }
 
 }  // namespace mwbench::adapters
