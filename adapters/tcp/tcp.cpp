@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <list>
 
 #include "../socket_common/timed_socket.hpp"
 #include "mwbench/adapter.hpp"
@@ -17,12 +18,22 @@ using Length = std::uint32_t;
 constexpr std::size_t largest_copied = 1024;
 constexpr std::size_t read_ahead = 64 << 10;
 
+/// Empty until it is connected. Replies go back over the connection that brought the message, where
+/// they carry its acknowledgement; on one of their own, each message would cost an extra packet.
+using Stream = std::optional<TimedSocket>;
+
 class TcpSubscriber final : public Subscriber {
  public:
-  explicit TcpSubscriber(std::size_t max_size)
-      : max_size_(max_size), buffer_(sizeof(Length) + max_size + read_ahead) {}
+  /// `listener` is empty for replies, whose stream this process connects.
+  TcpSubscriber(Stream& stream, Descriptor listener, std::size_t max_size)
+      : listener_(std::move(listener)),
+        stream_(stream),
+        max_size_(max_size),
+        buffer_(sizeof(Length) + max_size + read_ahead) {}
 
-  std::string address() const override { return std::to_string(local_port(listener_.get())); }
+  std::string address() const override {
+    return listener_ ? std::to_string(local_port(listener_.get())) : "";
+  }
 
   bool receive(Sink& sink, Duration patience) override {
     if (!stream_) {
@@ -56,13 +67,13 @@ class TcpSubscriber final : public Subscriber {
     // Reading little past this frame keeps the move above short.
     const auto wanted = std::min(buffer_.size(), frame_size() + read_ahead) - end_;
     const auto size = stream_->receive(std::span(buffer_).subspan(end_, wanted), patience);
-    if (size == 0) throw Failure("the publisher closed the connection");
+    if (size == 0) throw Failure("the other end closed the connection");
     end_ += size.value_or(0);
     return size.has_value();
   }
 
-  Descriptor listener_ = bind_loopback(SOCK_STREAM);
-  std::optional<TimedSocket> stream_;
+  Descriptor listener_;
+  Stream& stream_;
   std::size_t max_size_;
   std::vector<std::byte> buffer_;
   std::size_t begin_ = 0;
@@ -71,12 +82,7 @@ class TcpSubscriber final : public Subscriber {
 
 class TcpPublisher final : public Publisher {
  public:
-  TcpPublisher(const std::vector<std::string>& addresses, bool no_delay) {
-    for (const auto& address : addresses) {
-      const auto& stream = streams_.emplace_back(connect_to_subscriber(address, SOCK_STREAM));
-      set_socket_option(stream.get(), IPPROTO_TCP, TCP_NODELAY, no_delay ? 1 : 0);
-    }
-  }
+  explicit TcpPublisher(std::vector<Stream*> streams) : streams_(std::move(streams)) {}
 
   bool publish(Bytes message, Duration patience) override {
     const auto length = static_cast<Length>(message.size());
@@ -98,7 +104,7 @@ class TcpPublisher final : public Publisher {
 
  private:
   std::optional<std::size_t> write_some(Bytes head, Bytes rest, Duration patience) {
-    auto& stream = streams_[next_];
+    auto& stream = **streams_[next_];
     if (written_ >= head.size()) return stream.send(rest.subspan(written_ - head.size()), patience);
     head = head.subspan(written_);
     if (rest.empty()) return stream.send(head, patience);
@@ -107,7 +113,7 @@ class TcpPublisher final : public Publisher {
     return stream.send(msghdr{.msg_iov = parts.data(), .msg_iovlen = parts.size()}, patience);
   }
 
-  std::vector<TimedSocket> streams_;
+  std::vector<Stream*> streams_;
   std::array<std::byte, sizeof(Length) + largest_copied> head_{};
   /// How far the message in hand has got: to which stream, and how many bytes into it.
   std::size_t next_ = 0;
@@ -120,20 +126,41 @@ class TcpTransport final : public Transport {
       : max_size_(session.workload.max_size),
         no_delay_(session.options.flag("no_delay", session.options.tuned())) {}
 
-  std::unique_ptr<Subscriber> open_subscriber(const Topic& /*topic*/) override {
-    return std::make_unique<TcpSubscriber>(max_size_);
+  std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
+    if (is_reply(topic))
+      return std::make_unique<TcpSubscriber>(connected_[replies_++], Descriptor(), max_size_);
+    auto listener = bind_loopback(SOCK_STREAM);
+    // The accepted socket inherits it.
+    set_no_delay(listener.get());
+    return std::make_unique<TcpSubscriber>(accepted_.emplace_back(), std::move(listener), max_size_);
   }
 
-  std::unique_ptr<Publisher> open_publisher(const Topic& /*topic*/,
+  std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& addresses) override {
-    return std::make_unique<TcpPublisher>(addresses, no_delay_);
+    if (is_reply(topic)) return std::make_unique<TcpPublisher>(std::vector{&accepted_.back()});
+    std::vector<Stream*> streams;
+    for (const auto& address : addresses) {
+      auto& stream = connected_[streams.size()] = connect_to_subscriber(address, SOCK_STREAM);
+      set_no_delay(stream->get());
+      streams.push_back(&stream);
+    }
+    return std::make_unique<TcpPublisher>(streams);
   }
 
   Properties describe() const override { return {{"no_delay", no_delay_ ? "true" : "false"}}; }
 
  private:
+  static bool is_reply(const Topic& topic) { return topic.purpose.starts_with("reply"); }
+  void set_no_delay(int socket) const {
+    set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, no_delay_ ? 1 : 0);
+  }
+
   std::size_t max_size_;
   bool no_delay_;
+  std::list<Stream> accepted_;
+  /// By subscriber.
+  std::map<std::size_t, Stream> connected_;
+  std::size_t replies_ = 0;
 };
 
 }  // namespace
