@@ -10,3 +10,9 @@ target_link_libraries(private-broker PRIVATE mwbench_runner mwbench_registry)
 
 add_dependencies(conformance_tests mwbench)
 add_dependencies(private-broker mwbench)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE mwbench_runner mwbench_report mwbench_registry GTest::gmock_main)
+# They build three times as fast, and still run in a second.
+target_compile_options(unit_tests PRIVATE -O0)

@@ -117,7 +117,7 @@ void check_disk(const Plan& plan, SampleFormat format, std::filesystem::path fol
   const auto free = std::filesystem::space(folder, unknown).available;
   const auto needed = estimate(plan, format).sample_bytes;
   // The estimate is generous, and a run that might fit should be let try.
-  if (unknown || needed / 2 <= free) return;
+  if (unknown || needed / 2 <= free || !std::filesystem::is_directory(folder)) return;
   throw UsageError(fmt::format(
       "the samples need about {}, but {} has {} free; choose another --out, or pass --format none",
       format_bytes(static_cast<double>(needed)), folder.string(), format_bytes(static_cast<double>(free))));

@@ -57,7 +57,10 @@ std::string canonical_name(std::string_view typed) {
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known) {
   const auto distance = [name = canonical_name(typed)](const std::string& candidate) {
-    return edit_distance(name, canonical_name(candidate));
+    const auto known_name = canonical_name(candidate);
+    // Swapped letters are one slip, not two.
+    const bool swapped = name != known_name && std::ranges::is_permutation(name, known_name);
+    return edit_distance(name, known_name) - (swapped ? 1 : 0);
   };
   const auto nearest = std::ranges::min_element(known, {}, distance);
   if (nearest != known.end() && distance(*nearest) <= 1 + nearest->size() / 4) {

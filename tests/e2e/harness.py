@@ -131,7 +131,7 @@ class Mwbench:
     def run(self, *words, expect=0, **options):
         return self.start(*words, **options).wait(expect)
 
-    def scenario(self, name="scenario.json", **keys):
+    def scenario(self, name="scenario.json", /, **keys):
         file = self.folder / name
         file.write_text(json.dumps(keys))
         return file

@@ -1,0 +1,58 @@
+"""Faults, planted in real processes, and what must follow from each."""
+
+import json
+import os
+import signal
+import time
+
+from harness import codes, wait_until
+
+TIMEOUT = 2
+BROKERED = ["mqtt", "rabbitmq", "proton", "jms"]
+# The victims, the signal, and the notice that must name it.
+FAULTS = {
+    "broker killed": (lambda run: run.broker_processes(), signal.SIGKILL, "broker_died"),
+    "broker frozen": (lambda run: run.broker_processes(), signal.SIGSTOP, "broker_frozen"),
+    "publisher killed": (lambda run: run.workers()[:1], signal.SIGKILL, "worker_died"),
+    "publisher hung": (lambda run: run.workers()[:1], signal.SIGSTOP, "worker_died"),
+    "subscriber crashed": (lambda run: run.workers()[1:], signal.SIGABRT, "worker_died"),
+    "subscriber hung": (lambda run: run.workers()[1:], signal.SIGSTOP, "worker_died"),
+}
+
+
+def start_victim(mwbench, transport, pattern="one-way", warmup=0):
+    """A trial that would last a minute, and then a short one."""
+    victim = mwbench.scenario("victim.json", pattern=pattern, size=200, rate=500, duration="60s", warmup=warmup,
+                              timeout=f"{TIMEOUT}s")
+    after = mwbench.scenario("after.json", pattern="echo", size=8, count=10, warmup=0)
+    return mwbench.start(victim, after, "-t", transport)
+
+
+def strike(run, fault):
+    """Checks that the trial fails in time and names the cause, and that the next one still runs."""
+    victims, signal_number, code = FAULTS[fault]
+    for pid in victims(run):
+        os.kill(pid, signal_number)
+    wait_until(lambda: run.trials, TIMEOUT + 5)
+    failed, after = run.wait(3).trials
+    assert (failed["status"], after["status"]) == ("failed", "ok")
+    assert code in codes(failed), failed["notices"]
+    return failed
+
+
+def interrupt(run, signal_number):
+    """Checks that the run ends promptly, and that what it saved is valid."""
+    run.process.send_signal(signal_number)
+    if signal_number == signal.SIGKILL:
+        run.wait(-signal.SIGKILL)
+        wait_until(lambda: not run.processes(), 5)
+        return json.loads((run.out / "summary.json").read_text())["trials"]
+    run.wait(128 + signal_number, timeout=10)
+    assert all(trial["status"] == "interrupted" for trial in run.trials)
+    return run.trials
+
+
+def measure_a_while(run):
+    run.wait_for_measuring()
+    time.sleep(0.3)
+    return run
