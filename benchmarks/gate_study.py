@@ -4,7 +4,7 @@
     gate_study.py measure STUDY --transport udp --rounds 100     on an idle machine; resumes
     gate_study.py judge STUDY                                    prints the rates as Markdown
 
-A round is one `mwbench run` of a short ping-pong that interleaves four variants. All four go through
+A round is one `mwbench run` of a short ping-pong that interleaves the variants. All go through
 `executable=` and the preloaded tests/tools/slow_send.cpp, so they differ only in the delay. Build with the
 preset `test`.
 """
@@ -23,7 +23,7 @@ from typing import Any
 Document = dict[str, Any]
 
 ROUND_REPEATS = 10
-PING_PONG = ["ping-pong", "--count", "500", "--warmup", "100", "--format", "none"]
+PING_PONG = ["ping-pong", "--duration", "30ms", "--warmup", "200", "--format", "none"]
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,16 @@ class Plant:
     label: str
     # In median round trips.
     delay: float
-    every: int = 1
+    every_send: int = 1
+    every_round: int = 1
 
 
-PLANTS = [Plant("base", 0), Plant("identical", 0), Plant("slower", 0.1), Plant("stalling", 10, every=50)]
+# The stall is far from the limit of detection, so most of the time goes to the others.
+PLANTS = [Plant("base", 0), Plant("identical", 0), Plant("slower", 0.1),
+          Plant("stalling", 10, every_send=50, every_round=4)]
 
 
-def slowed_executable(build: Path, file: Path, delay_ns: int, every: int = 1) -> Path:
+def write_slowed_executable(file: Path, build: Path, delay_ns: int, every: int = 1) -> None:
     """Writes a wrapper for `executable=`. Only the worker that gets the lock is slowed, so that a round
     trip meets the delay once."""
     file.write_text(f"""#!/bin/sh
@@ -46,7 +49,6 @@ flock --nonblock 9 && export LD_PRELOAD={shlex.quote(str(build / "libslow_send.s
 SLOW_SEND_NS={delay_ns} SLOW_SEND_EVERY={every} exec {shlex.quote(str(build / "mwbench"))} "$@"
 """)
     file.chmod(0o755)
-    return file
 
 
 def read_summary(folder: Path) -> Document:
@@ -80,8 +82,9 @@ def measure(build: Path, folder: Path, transport: str, rounds: int, seconds: flo
             # From the round before, because a machine's speed drifts.
             median = median_round_trip(read_summary(latest))
             variants = []
-            for plant in PLANTS:
-                file = slowed_executable(build, folder / plant.label, round(plant.delay * median), plant.every)
+            for plant in (plant for plant in PLANTS if (number - 1) % plant.every_round == 0):
+                file = folder / plant.label
+                write_slowed_executable(file, build, round(plant.delay * median), plant.every_send)
                 variants.append(f"{transport},label={plant.label},executable={file}")
             run(build, variants, ROUND_REPEATS, number, out)
             print(f"{transport}: round {number} took {time.monotonic() - began:.1f} s", flush=True)
@@ -90,47 +93,51 @@ def measure(build: Path, folder: Path, transport: str, rounds: int, seconds: flo
             return
 
 
-def blocks_of(rounds: list[Document], repeats: int) -> list[Document]:
-    """Cuts the rounds into summaries of so many consecutive repeats. No trial is in two of them."""
-    trials = [trial for summary in rounds for trial in summary["trials"]]
-    size = repeats * len(PLANTS)
-    return [{**rounds[0], "planned_trials": size, "trials": trials[start:start + size]}
-            for start in range(0, len(trials) - size + 1, size)]
-
-
-def compare(build: Path, block: Document) -> dict[str, Document]:
-    """The gate's answer, with its defaults, for each variant against the base."""
+def comparisons(build: Path, rounds: list[Document], label: str, repeats: int) -> list[Document]:
+    """What the gate says, with its defaults, about the variant in each block of so many consecutive
+    repeats. No trial is in two blocks."""
+    trials = [trial for summary in rounds if any(trial["label"] == label for trial in summary["trials"])
+              for trial in summary["trials"] if trial["label"] in ("base", label)]
+    size = 2 * repeats
+    answers = []
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "summary.json").write_text(json.dumps(block))
-        command = [str(build / "mwbench"), "compare", folder, "--json", "--base", "base", "--new"]
-        return {plant.label: json.loads(subprocess.run([*command, plant.label], stdout=subprocess.PIPE).stdout)
-                for plant in PLANTS[1:]}
+        command = [str(build / "mwbench"), "compare", folder, "--base", "base", "--new", label, "--json"]
+        for start in range(0, len(trials) - size + 1, size):
+            block = {**rounds[0], "planned_trials": size, "trials": trials[start:start + size]}
+            Path(folder, "summary.json").write_text(json.dumps(block))
+            answers.append(json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout))
+    return answers
 
 
-def table_row(answers: list[dict[str, Document]]) -> list[str]:
-    def rows(label: str, metric: str) -> list[Document]:
-        return [row for answer in answers for row in answer[label]["comparisons"] if row["metric"] == metric]
+def rows_of(answers: list[Document], metric: str) -> list[Document]:
+    return [row for answer in answers for row in answer["comparisons"] if row["metric"] == metric]
 
-    def caught(label: str, metric: str) -> int:
-        return sum(row["verdict"] == "regression" for row in rows(label, metric))
 
-    false_alarms = sum(answer["identical"]["exit_status"] != 0 for answer in answers)
-    counts = [false_alarms, caught("slower", "p50"), caught("stalling", "p99"), caught("stalling", "p50")]
-    slowdown = statistics.median(row["change"] for row in rows("slower", "p50"))
-    return [str(len(answers)), *(f"{count} ({count / len(answers):.0%})" for count in counts),
-            f"{slowdown:+.1%}"]
+def share(outcomes: list[bool]) -> str:
+    return f"{sum(outcomes)} of {len(outcomes)}"
+
+
+def caught(answers: list[Document], metric: str) -> str:
+    return share([row["verdict"] == "regression" for row in rows_of(answers, metric)])
+
+
+def rates(build: Path, rounds: list[Document], repeats: int) -> list[str]:
+    identical, slower, stalling = (comparisons(build, rounds, plant.label, repeats) for plant in PLANTS[1:])
+    changes = [row["change"] for row in rows_of(slower, "p50")]
+    return [share([answer["exit_status"] != 0 for answer in identical]), caught(slower, "p50"),
+            caught(stalling, "p99"), caught(stalling, "p50"),
+            f"{statistics.median(changes):+.1%}" if changes else "-"]
 
 
 def judge(build: Path, study: Path) -> None:
-    titles = ["Transport", "Repeats", "Comparisons", "False alarms", "10% slower: caught",
+    titles = ["Transport", "Repeats", "False alarms", "10% slower: caught",
               "2% stall: caught by p99", "2% stall: caught by p50", "Slowdown as measured"]
     lines = [titles, ["---"] + ["---:"] * (len(titles) - 1)]
     remarks = []
     for folder in sorted(study.iterdir()):
         rounds = [read_summary(one) for one in sorted(folder.glob("round-*"))]
         for repeats in (5, 10, 20):
-            if answers := [compare(build, block) for block in blocks_of(rounds, repeats)]:
-                lines.append([folder.name, str(repeats), *table_row(answers)])
+            lines.append([folder.name, str(repeats), *rates(build, rounds, repeats)])
         notices = [[n["code"] for n in trial["notices"]] for summary in rounds for trial in summary["trials"]]
         disturbed = sum("cpu_hog" in codes for codes in notices)
         remarks.append(f"{folder.name}: another program ran beside {disturbed} of {len(notices)} trials.")
