@@ -19,7 +19,7 @@ file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.
 mwbench_embed(mwbench_scenario embedded_scenarios ${PROJECT_SOURCE_DIR}/scenarios ${scenarios})
 
 mwbench_stage(worker worker mwbench_scenario)
-mwbench_stage(analysis analysis mwbench_worker)
+mwbench_stage(analysis analysis mwbench_worker Boost::headers)
 mwbench_stage(results results mwbench_analysis)
 mwbench_stage(report report mwbench_results)
 mwbench_stage(runner runner mwbench_results)

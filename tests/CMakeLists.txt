@@ -16,3 +16,7 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE mwbench_runner mwbench_report mwbench_registry GTest::gmock_main)
 # They build three times as fast, and still run in a second.
 target_compile_options(unit_tests PRIVATE -O0)
+
+add_library(slow_send MODULE tools/slow_send.cpp)
+target_link_libraries(slow_send PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(slow_send PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

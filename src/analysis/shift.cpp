@@ -26,7 +26,8 @@ std::optional<std::size_t> repeats_to_decide(const Evidence& evidence, const Rat
   const double error = std::log(estimate.interval->high / estimate.interval->low) / (2 * interval_score);
   // Within the threshold the interval has to clear its nearer edge; beyond it, the test has to reject 1.
   const bool within = ratio >= tolerated.low && ratio <= tolerated.high;
-  const double room = std::abs(std::log(within ? std::min(tolerated.high / ratio, ratio / tolerated.low) : ratio));
+  const double room =
+      std::abs(std::log(within ? std::min(tolerated.high / ratio, ratio / tolerated.low) : ratio));
   const double score = (within ? interval_score : normal_score(level / 2)) + normal_score(advice_risk);
   const auto before = static_cast<double>(evidence.before.size());
   const auto after = static_cast<double>(evidence.after.size());
@@ -41,7 +42,8 @@ void decide(Shift& shift, const Evidence& evidence, const Interval& tolerated, d
   const auto& [ratio, interval] = shift.estimate;
   const bool significant = shift.adjusted_p <= significance_level;
   if (significant && (ratio < tolerated.low || ratio > tolerated.high)) {
-    shift.judgement = (ratio > 1) == evidence.higher_is_better ? Judgement::improvement : Judgement::regression;
+    shift.judgement =
+        (ratio > 1) == evidence.higher_is_better ? Judgement::improvement : Judgement::regression;
   } else if (!significant && smallest_p(evidence.before.size(), evidence.after.size()) > level) {
     shift.judgement = Judgement::unjudged;
     shift.repeats_needed = fewest_repeats(level);

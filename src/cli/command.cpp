@@ -17,7 +17,9 @@ bool Arguments::is_on(std::string_view flag) const {
   return parse_at(flag, [&] { return parse_boolean(value(flag).value_or("false")); });
 }
 
-std::vector<Subcommand> all_subcommands() { return {run_subcommand(), list_subcommand()}; }
+std::vector<Subcommand> all_subcommands() {
+  return {run_subcommand(), list_subcommand(), compare_subcommand()};
+}
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;

@@ -59,6 +59,7 @@ inline constexpr std::size_t any_number = 10'000;
 
 Subcommand run_subcommand();
 Subcommand list_subcommand();
+Subcommand compare_subcommand();
 
 std::vector<Subcommand> all_subcommands();
 

@@ -44,9 +44,9 @@ Side side_from(const Arguments& arguments, const std::string& flag, const std::s
   std::set<std::string> labels;
   for (const auto& trial : summary.trials) labels.insert(trial.label);
   if (!labels.contains(*label)) {
-    throw UsageError(fmt::format("{}: {} has no label \"{}\"; {}", flag, folder, *label,
-                                 labels.empty() ? "it holds no trial"
-                                                : suggestion(*label, {labels.begin(), labels.end()})));
+    throw UsageError(fmt::format(
+        "{}: {} has no label \"{}\"; {}", flag, folder, *label,
+        labels.empty() ? "it holds no trial" : suggestion(*label, {labels.begin(), labels.end()})));
   }
   return {&summary, fmt::format("{} in {}", *label, folder), label};
 }
@@ -98,25 +98,24 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Subcommand compare_subcommand() {
-  return {
-      .name = "compare",
-      .summary = "Test whether a run, or a variant, is slower than another",
-      .operand = "DIR",
-      .operand_help = "The result folders BASE and NEW, or one folder with --base and --new",
-      .least_operands = 1,
-      .most_operands = 2,
-      .flags = {{"--base", "LABEL", "The variant to compare with"},
-                {"--new", "LABEL", "The variant to judge"},
-                {"--metric", "LIST", "Figures to test. Default: p50,p99, and a flood's throughput"},
-                {"--threshold", "PERCENT", "The largest change that does not matter. Default: 5%"},
-                {"--allow-different", "", "Compare although the host, conditions or settings differ"},
-                {"--strict", "", "Exit with 4 if a figure is inconclusive"},
-                {"--markdown", "FILE", "Also write Markdown, for a pull request or job summary"},
-                {"--junit", "FILE", "Also write JUnit XML"},
-                {"--json", "", "Print JSON instead of the table"}},
-      .examples = {"mwbench compare last-week tonight --junit gate.xml",
-                   "mwbench compare results --base old --new new --metric p50,p99.9 --threshold 10%"},
-      .run = run};
+  return {.name = "compare",
+          .summary = "Test whether a run, or a variant, is slower than another",
+          .operand = "DIR",
+          .operand_help = "The result folders BASE and NEW, or one folder with --base and --new",
+          .least_operands = 1,
+          .most_operands = 2,
+          .flags = {{"--base", "LABEL", "The variant to compare with"},
+                    {"--new", "LABEL", "The variant to judge"},
+                    {"--metric", "LIST", "Figures to test. Default: p50,p99, and a flood's throughput"},
+                    {"--threshold", "PERCENT", "The largest change that does not matter. Default: 5%"},
+                    {"--allow-different", "", "Compare although the host, conditions or settings differ"},
+                    {"--strict", "", "Exit with 4 if a figure is inconclusive"},
+                    {"--markdown", "FILE", "Also write Markdown, for a pull request or job summary"},
+                    {"--junit", "FILE", "Also write JUnit XML"},
+                    {"--json", "", "Print JSON instead of the table"}},
+          .examples = {"mwbench compare last-week tonight --junit gate.xml",
+                       "mwbench compare results --base old --new new --metric p50,p99.9 --threshold 10%"},
+          .run = run};
 }
 
 }  // namespace mwbench

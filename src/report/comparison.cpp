@@ -22,8 +22,9 @@ bool ran(const std::optional<Entry>& entry) {
 bool measured(const Entry& entry) { return std::ranges::any_of(entry.repeats, &Trial::measured); }
 
 bool any_counted(const Entry& entry, std::uint64_t Counts::* count) {
-  return std::ranges::any_of(
-      entry.repeats, [&](const Trial* trial) { return trial->measured() && trial->figures.messages.*count > 0; });
+  return std::ranges::any_of(entry.repeats, [&](const Trial* trial) {
+    return trial->measured() && trial->figures.messages.*count > 0;
+  });
 }
 
 /// "failed in 2 of 10 repeats: the connection broke".
@@ -42,7 +43,9 @@ std::optional<Ruling> rule_on_status(const Counterparts& pair) {
   if (!after) return Ruling{Judgement::regression, "missing from NEW"};
   const auto had = [&](Status status) { return before ? repeats_with(*before, status) : 0; };
   const auto has = [&](Status status) { return repeats_with(*after, status); };
-  const auto now = [&](Status status) { return Ruling{Judgement::regression, describe_repeats(*after, status)}; };
+  const auto now = [&](Status status) {
+    return Ruling{Judgement::regression, describe_repeats(*after, status)};
+  };
   for (const auto status : {Status::skipped, Status::interrupted}) {
     if (has(status) > 0) return now(status);
   }
@@ -173,8 +176,10 @@ void notice_moved_baselines(Comparison& result) {
   if (result.before.label != result.after.label) return;
   std::set<std::string> moved;
   for (const auto& check : result.checks) {
-    const bool decided = check.judgement == Judgement::regression || check.judgement == Judgement::improvement;
-    if (check.shift && decided && baselines.contains(check.after->transport)) moved.insert(check.after->label);
+    const bool decided =
+        check.judgement == Judgement::regression || check.judgement == Judgement::improvement;
+    if (check.shift && decided && baselines.contains(check.after->transport))
+      moved.insert(check.after->label);
   }
   if (moved.empty()) return;
   result.notices.push_back(

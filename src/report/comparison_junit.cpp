@@ -52,7 +52,8 @@ std::string comparison_as_junit(const Comparison& comparison) {
   suite.put("<xmlattr>.errors", marks["error"]);
   suite.put("<xmlattr>.skipped", marks["skipped"]);
   std::string notes = describe_outcome(comparison);
-  for (const auto& notice : notices_of(comparison)) notes += fmt::format("\n{}: {}", notice.code, notice.message);
+  for (const auto& notice : notices_of(comparison))
+    notes += fmt::format("\n{}: {}", notice.code, notice.message);
   suite.add("system-out", xml_safe(notes));
 
   std::ostringstream text;

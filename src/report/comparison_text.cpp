@@ -24,16 +24,18 @@ std::string comparison_for_terminal(const Comparison& comparison, bool colour) {
 std::string comparison_as_markdown(const Comparison& comparison) {
   auto text = fmt::format("## {}\n\n", markdown_text(describe_outcome(comparison)));
   for (const auto& [code, message, remedy] : notices_of(comparison)) {
-    text += fmt::format("**{}**: {}. {}\n\n", markdown_text(code), markdown_text(message), markdown_text(remedy));
+    text +=
+        fmt::format("**{}**: {}. {}\n\n", markdown_text(code), markdown_text(message), markdown_text(remedy));
   }
   auto gravest_first = comparison;
   std::ranges::stable_sort(gravest_first.checks, {}, &GateCheck::judgement);
-  const auto notable = markdown_table(
-      check_table(gravest_first, [](const GateCheck& check) { return check.judgement != Judgement::no_change; }));
-  const auto unchanged = markdown_table(
-      check_table(comparison, [](const GateCheck& check) { return check.judgement == Judgement::no_change; }));
+  const auto notable = markdown_table(check_table(
+      gravest_first, [](const GateCheck& check) { return check.judgement != Judgement::no_change; }));
+  const auto unchanged = markdown_table(check_table(
+      comparison, [](const GateCheck& check) { return check.judgement == Judgement::no_change; }));
   if (!notable.empty()) text += notable + "\n";
-  if (!unchanged.empty()) text += "<details><summary>No change</summary>\n\n" + unchanged + "\n</details>\n\n";
+  if (!unchanged.empty())
+    text += "<details><summary>No change</summary>\n\n" + unchanged + "\n</details>\n\n";
   for (const auto& line : describe_sides(comparison)) text += fmt::format("- {}\n", markdown_text(line));
   return text;
 }

@@ -87,7 +87,8 @@ std::string describe_subject(const GateCheck& check) {
   if (trial == nullptr) return "the whole run";
   const bool renamed = check.before != nullptr && check.before->label != trial->label;
   return fmt::format("{}{}{}, {}", trial->stream == "main" ? "" : trial->stream + " on ",
-                     renamed ? check.before->label + " → " : "", trial->label, describe_case(trial->settings));
+                     renamed ? check.before->label + " → " : "", trial->label,
+                     describe_case(trial->settings));
 }
 
 std::string figure_name(const GateCheck& check) { return check.metric ? check.metric->text() : "trial"; }
@@ -97,7 +98,8 @@ std::string remark_on(const GateCheck& check) {
   const auto needed = check.shift->repeats_needed;
   if (check.judgement == Judgement::unjudged) return fmt::format("too few repeats; use --repeat {}", *needed);
   if (check.judgement != Judgement::inconclusive) return {};
-  return needed ? fmt::format("about {} repeats would decide", *needed) : "no likely number of repeats decides";
+  return needed ? fmt::format("about {} repeats would decide", *needed)
+                : "no likely number of repeats decides";
 }
 
 std::string describe_check(const GateCheck& check) {

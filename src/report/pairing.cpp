@@ -168,14 +168,16 @@ Differences differences_between(const Side& before, const Side& after, const Cou
 
   add_shared_differences(unlike, without(old_host, harmless_facts), without(new_host, harmless_facts));
   add_shared_differences(unlike, as_text(old_trial.settings), as_text(new_trial.settings));
-  const auto [old_conditions, new_conditions] = in_force([](const Trial& t) { return as_text(t.conditions); });
+  const auto [old_conditions, new_conditions] =
+      in_force([](const Trial& t) { return as_text(t.conditions); });
   const Names scheduling{"priority", "pinned", "cpu_idle"};
   add_shared_differences(unlike, only(old_conditions, scheduling), only(new_conditions, scheduling));
   add_differences(of_variant, {{"transport", old_trial.transport}}, {{"transport", new_trial.transport}});
   if (old_trial.transport == new_trial.transport) {
     add_differences(of_variant, configuration_of(old_trial), configuration_of(new_trial));
   }
-  add_shared_differences(of_variant, without(old_conditions, scheduling), without(new_conditions, scheduling));
+  add_shared_differences(of_variant, without(old_conditions, scheduling),
+                         without(new_conditions, scheduling));
 
   add_differences(tested, only(old_host, {"mwbench"}), only(new_host, {"mwbench"}));
   add_differences(tested, only(old_trial.options, build_options), only(new_trial.options, build_options));
