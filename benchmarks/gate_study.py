@@ -18,9 +18,8 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-Document = dict[str, Any]
+from large_results import Document, read_summary, write_summary
 
 ROUND_REPEATS = 10
 PING_PONG = ["ping-pong", "--duration", "30ms", "--warmup", "200", "--format", "none"]
@@ -49,11 +48,6 @@ flock --nonblock 9 && export LD_PRELOAD={shlex.quote(str(build / "libslow_send.s
 SLOW_SEND_NS={delay_ns} SLOW_SEND_EVERY={every} exec {shlex.quote(str(build / "mwbench"))} "$@"
 """)
     file.chmod(0o755)
-
-
-def read_summary(folder: Path) -> Document:
-    summary: Document = json.loads((folder / "summary.json").read_text())
-    return summary
 
 
 def median_round_trip(summary: Document) -> float:
@@ -103,8 +97,7 @@ def comparisons(build: Path, rounds: list[Document], label: str, repeats: int) -
     with tempfile.TemporaryDirectory() as folder:
         command = [str(build / "mwbench"), "compare", folder, "--base", "base", "--new", label, "--json"]
         for start in range(0, len(trials) - size + 1, size):
-            block = {**rounds[0], "planned_trials": size, "trials": trials[start:start + size]}
-            Path(folder, "summary.json").write_text(json.dumps(block))
+            write_summary(Path(folder), rounds[0], trials[start:start + size])
             answers.append(json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout))
     return answers
 
