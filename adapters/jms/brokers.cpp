@@ -39,7 +39,9 @@ log4j.appender.console.layout=org.apache.log4j.SimpleLayout
 
 }  // namespace
 
-BrokerRecipe activemq_broker(bool persistent, bool tuned) {
+BrokerRecipe activemq_broker(const Options& options) {
+  const bool persistent = options.flag("persistent");
+  const bool tuned = options.tuned();
   const auto java = java_program();
   const auto jar = std::filesystem::path(activemq_home) / "bin/activemq.jar";
   if (!std::filesystem::exists(jar)) {
@@ -53,26 +55,27 @@ BrokerRecipe activemq_broker(bool persistent, bool tuned) {
     const auto configuration = fmt::format(
         activemq_configuration, fmt::arg("persistent", persistent), fmt::arg("advisories", !tuned),
         fmt::arg("memory", activemq_destination_memory), fmt::arg("tuned", tuned), fmt::arg("url", url));
-    spawn_java(host, java,
-               {{"activemq.home", activemq_home},
-                {"activemq.base", host.folder()},
-                // ActiveMQ 5.17 otherwise listens on every interface for a moment, to make up an id.
-                {"activemq.idgenerator.localport", std::to_string(port)},
-                {"log4j.configuration", "file:" + host.write("log4j.properties", activemq_logging)}},
-               {"-jar", jar, "start", "xbean:file:" + host.write("activemq.xml", configuration)});
+    auto settings =
+        spawn_java(host, java, options,
+                   {{"activemq.home", activemq_home},
+                    {"activemq.base", host.folder()},
+                    // ActiveMQ 5.17 otherwise listens on every interface for a moment, to make up an id.
+                    {"activemq.idgenerator.localport", std::to_string(port)},
+                    {"log4j.configuration", "file:" + host.write("log4j.properties", activemq_logging)}},
+                   {"-jar", jar, "start", "xbean:file:" + host.write("activemq.xml", configuration)});
     host.wait_for_log(") started");
-    Properties settings{{"store", persistent ? "KahaDB" : "none"},
-                        {"memoryLimit", activemq_destination_memory}};
+    settings.insert(
+        {{"store", persistent ? "KahaDB" : "none"}, {"memoryLimit", activemq_destination_memory}});
     if (tuned) {
       settings.insert(
           {{"advisorySupport", "false"}, {"optimizedDispatch", "true"}, {"socketBufferSize", "0"}});
     }
     return StartedBroker{url, "ActiveMQ " + logged_version(host, "Apache ActiveMQ "), settings};
   };
-  return {std::string("activemq") + (persistent ? "-persistent" : "") + (tuned ? "" : "-stock"), start};
+  return {recipe_name(persistent ? "activemq-persistent" : "activemq", options), start};
 }
 
-BrokerRecipe openmq_broker(bool tuned) {
+BrokerRecipe openmq_broker(const Options& options) {
   const auto java = java_program();
   const auto home = fetched_folder("openmq") / "mq";
   const auto start = [=](BrokerHost& host) {
@@ -80,7 +83,7 @@ BrokerRecipe openmq_broker(bool tuned) {
     Properties settings{{"imq.autocreate.destination.limitBehavior", "FLOW_CONTROL"},
                         {"imq.autocreate.destination.maxBytesPerMsg", "-1"},
                         {"imq.message.max_size", "-1"}};
-    if (tuned) settings["imq.protocol.tcp.inbufsz"] = "65536";
+    if (options.tuned()) settings["imq.protocol.tcp.inbufsz"] = "65536";
     const auto port = std::to_string(host.free_port());
     auto properties = settings;
     properties.insert({{"imq.hostname", "127.0.0.1"},
@@ -91,17 +94,17 @@ BrokerRecipe openmq_broker(bool tuned) {
     std::vector<std::string> arguments{"-cp", (home / "lib/imqbroker.jar").string(),
                                        "com.sun.messaging.jmq.jmsserver.Broker", "-tty"};
     for (const auto& [name, value] : properties) arguments.push_back(fmt::format("-D{}={}", name, value));
-    spawn_java(host, java,
-               {{"imq.home", home},
-                {"imq.libhome", home / "lib"},
-                {"imq.etchome", home / "etc"},
-                {"imq.varhome", host.folder()}},
-               arguments);
+    settings.merge(spawn_java(host, java, options,
+                              {{"imq.home", home},
+                               {"imq.libhome", home / "lib"},
+                               {"imq.etchome", home / "etc"},
+                               {"imq.varhome", host.folder()}},
+                              arguments));
     host.wait_for_log("[B1039]");
     return StartedBroker{"mqtcp://127.0.0.1:" + port + "/jms", "OpenMQ " + logged_version(host, "Version:"),
                          settings};
   };
-  return {tuned ? "openmq" : "openmq-stock", start};
+  return {recipe_name("openmq", options), start};
 }
 
 }  // namespace mwbench::jms

@@ -6,9 +6,9 @@ namespace mwbench::jms {
 
 // Both throw a UsageError if the broker is not installed.
 
-/// Debian's ActiveMQ. It has a store only if `persistent`.
-BrokerRecipe activemq_broker(bool persistent, bool tuned);
+/// Debian's ActiveMQ. It has a store only under `persistent=true`.
+BrokerRecipe activemq_broker(const Options& options);
 
-BrokerRecipe openmq_broker(bool tuned);
+BrokerRecipe openmq_broker(const Options& options);
 
 }  // namespace mwbench::jms

@@ -98,7 +98,7 @@ Traits assess(const Options& options, const Workload& workload) {
   const bool direct = options.listener() && options.text("provider") == "activemq" && options.tuned();
   Traits traits{.guarantee = workload.delivery,
                 .crosses_threads = !direct,
-                .priming = options.flag("persistent") ? persistent_priming : jvm_priming};
+                .priming = options.flag("persistent") ? persistent_priming : jvm_priming(options)};
   if (configuration.values.at("destination") == "queue" && workload.subscribers > 1) {
     traits.unsupported = "a queue gives each message to only one subscriber";
   }
@@ -108,8 +108,8 @@ Traits assess(const Options& options, const Workload& workload) {
 
 std::optional<BrokerRecipe> private_broker(const Options& options) {
   if (options.text("provider") == "other") return std::nullopt;
-  if (options.text("provider") == "openmq") return jms::openmq_broker(options.tuned());
-  return jms::activemq_broker(options.flag("persistent"), options.tuned());
+  if (options.text("provider") == "openmq") return jms::openmq_broker(options);
+  return jms::activemq_broker(options);
 }
 
 }  // namespace
@@ -147,6 +147,7 @@ Adapter jms() {
            {"queue", OptionKind::text, "Send to this queue, which must be empty and is left in place"},
            {"client_id", OptionKind::text, "Start of each connection's client id"},
            {"jvm_flags", OptionKind::text, "More flags for each worker's JVM, separated by spaces"},
+           jit_option(),
            dispatch_option()},
       .assess = assess,
       .open = open_as<JmsTransport>,

@@ -73,14 +73,14 @@ void add_address(const Options& options, Properties& values) {
 }
 
 std::vector<std::string> jvm_flags(const Options& options, const Workload& workload) {
-  std::vector<std::string> flags;
+  auto flags = tuning_flags(options);
   const auto users = options.text("jvm_flags");
   if (std::regex_search(users, std::regex("password", std::regex::icase))) {
     throw UsageError("jvm_flags is saved with the results; put passwords in the file that settings= names");
   }
+  // The JVM refuses to start with two collectors.
+  if (std::regex_search(users, std::regex(R"(\+Use\w+GC)"))) std::erase(flags, "-XX:+UseSerialGC");
   if (options.tuned()) {
-    // The JVM refuses to start with two collectors.
-    if (!std::regex_search(users, std::regex(R"(\+Use\w+GC)"))) flags.emplace_back("-XX:+UseSerialGC");
     // Priming touches all of a small young generation, so that no measured message faults a page in.
     flags.push_back(fmt::format("-Xmn{}m", std::clamp<std::size_t>(workload.max_size >> 15, 16, 256)));
   }

@@ -24,20 +24,19 @@ constexpr auto configuration = R"({
 
 }  // namespace
 
-BrokerRecipe broker_j() {
+BrokerRecipe broker_j(const Options& options) {
   const auto java = java_program();
   const auto jars = fetched_folder("qpid") / "*";
   const auto start = [=](BrokerHost& host) {
     const auto port = std::to_string(host.free_port());
-    spawn_java(host, java, {{"port", port}, {"qpid.work_dir", host.folder()}},
-               {"-cp", jars, "org.apache.qpid.server.Main", "--store-type", "Memory", "--initial-config-path",
-                host.write("config.json", configuration)});
+    const auto settings = spawn_java(host, java, options, {{"port", port}, {"qpid.work_dir", host.folder()}},
+                                     {"-cp", jars, "org.apache.qpid.server.Main", "--store-type", "Memory",
+                                      "--initial-config-path", host.write("config.json", configuration)});
     host.wait_for_log("Broker Ready");
     return StartedBroker{"amqp://127.0.0.1:" + port + "/default",
-                         "Qpid Broker-J " + logged_version(host, "Version:"),
-                         {{"store", "Memory"}}};
+                         "Qpid Broker-J " + logged_version(host, "Version:"), settings};
   };
-  return {"qpid", start};
+  return {recipe_name("qpid", options), start};
 }
 
 }  // namespace mwbench

@@ -10,6 +10,6 @@ namespace mwbench {
 inline constexpr std::size_t broker_j_max_message_size = std::size_t{100} << 20;
 
 /// A private Qpid Broker-J that keeps everything in memory. Throws a UsageError if it is not fetched.
-BrokerRecipe broker_j();
+BrokerRecipe broker_j(const Options& options);
 
 }  // namespace mwbench

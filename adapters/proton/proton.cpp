@@ -311,11 +311,12 @@ Traits assess(const Options& options, const Workload& workload) {
     throw UsageError((broker == "other" ? "broker=other" : "queue") +
                      std::string(" is for your own broker; add url="));
   }
+  if (options.has("jit") && broker != "qpid") throw UsageError("jit is for broker=qpid");
   if (options.has("queue") && options.has("topic_prefix")) {
     throw UsageError("queue and topic_prefix exclude each other; give one");
   }
 
-  Traits traits{.guarantee = workload.delivery, .priming = broker == "qpid" ? jvm_priming : 0};
+  Traits traits{.guarantee = workload.delivery, .priming = broker == "qpid" ? jvm_priming(options) : 0};
   // The brokers count a message's few bytes of framing against their limit.
   const auto limit = (broker == "qpid" ? broker_j_max_message_size : rabbitmq_max_message_size) - 64;
   if (broker != "none" && !options.has("url") && workload.max_size > limit) {
@@ -329,7 +330,7 @@ Traits assess(const Options& options, const Workload& workload) {
 
 std::optional<BrokerRecipe> private_broker(const Options& options) {
   if (options.text("broker") == "none") return std::nullopt;
-  return options.text("broker") == "qpid" ? broker_j() : rabbitmq_server(true, options.tuned());
+  return options.text("broker") == "qpid" ? broker_j(options) : rabbitmq_server(true, options.tuned());
 }
 
 }  // namespace
@@ -358,6 +359,7 @@ Adapter proton() {
            {"topic_prefix", OptionKind::text, "Goes before each topic's name"},
            {"queue", OptionKind::text, "Send straight to this queue, which must exist and be empty"},
            {"client_id", OptionKind::text, "The container id of every connection"},
+           jit_option(),
            dispatch_option()}),
       .assess = assess,
       .open = open_as<ProtonTransport>,

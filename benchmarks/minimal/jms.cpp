@@ -39,7 +39,7 @@ void loop(const minimal::Arguments& arguments) {
     out.send(message);
     if (!in.receive(echo, 10s)) throw Failure("no reply");
   };
-  for (std::uint64_t i = 0; i < jvm_priming; ++i) round_trip(std::span(body).first(8));
+  for (auto left = jvm_priming({}); left > 0; --left) round_trip(std::span(body).first(8));
   minimal::print_median(arguments, [&] { round_trip(body); });
 }
 

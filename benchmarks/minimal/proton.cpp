@@ -140,7 +140,7 @@ void loop(const minimal::Arguments& arguments) {
     in.received.clear();
     in.until([&] { return !in.received.empty(); });
   };
-  minimal::print_median(arguments, round_trip, broker_j ? jvm_priming : 1000);
+  minimal::print_median(arguments, round_trip, broker_j ? jvm_priming({}) : 1000);
 }
 
 }  // namespace
