@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <regex>
 
-#include "../dds_common/dds.hpp"
-
 namespace mwbench::cyclone {
 namespace {
 
@@ -44,7 +42,16 @@ void set(Configuration& configuration, std::initializer_list<std::string_view> p
 
 std::string bytes(std::size_t count) { return fmt::format("{}B", count); }
 
-void confine_to_loopback(Configuration& configuration, const Session& session) {
+void confine_to_loopback(Configuration& configuration, std::uint32_t domain,
+                         const dds::Discovery& discovery) {
+  // The ports of RTPS, spelt out because Cyclone always searches for a free place from the first.
+  const auto base = 7400 + 250 * domain;
+  const auto offset_of = [](std::uint32_t place) { return 10 + 2 * place; };
+  std::string peers;
+  for (std::uint32_t place = 0; place < discovery.peers_range; ++place) {
+    peers += fmt::format(R"(<Peer address="127.0.0.1:{}"/>)", base + offset_of(place));
+  }
+  const auto offset = offset_of(discovery.first_place);
   add(configuration, fmt::format(R"(
     <General>
       <Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
@@ -53,9 +60,13 @@ void confine_to_loopback(Configuration& configuration, const Session& session) {
     <Discovery>
       <ParticipantIndex>auto</ParticipantIndex>
       <MaxAutoParticipantIndex>{}</MaxAutoParticipantIndex>
-      <Peers><Peer address="127.0.0.1"/></Peers>
+      <Ports>
+        <Base>7400</Base><DomainGain>250</DomainGain><ParticipantGain>2</ParticipantGain>
+        <UnicastMetaOffset>{}</UnicastMetaOffset><UnicastDataOffset>{}</UnicastDataOffset>
+      </Ports>
+      <Peers>{}</Peers>
     </Discovery>)",
-                                 dds::peers_range(session)));
+                                 discovery.places - discovery.first_place, offset, offset + 1, peers));
 }
 
 /// Returns the receive buffer in force.
@@ -94,7 +105,7 @@ void tune(Configuration& configuration, std::size_t window) {
 
 }  // namespace
 
-Configuration configure(const Session& session) {
+Configuration configure(const Session& session, dds::Role role) {
   const auto& [options, workload, private_domain] = session;
   Configuration configuration;
   if (options.has("profile")) configuration.xml = "file://" + options.text("profile");
@@ -102,7 +113,7 @@ Configuration configure(const Session& session) {
       fmt::format("<Discovery><ExternalDomainId>{}</ExternalDomainId></Discovery>", dds::domain_of(session)));
 
   const bool own_network = names_a_network(options);
-  if (!own_network) confine_to_loopback(configuration, session);
+  if (!own_network) confine_to_loopback(configuration, dds::domain_of(session), {session, role});
   configuration.description["network"] = dds::describe_network(own_network);
 
   const auto receive_buffer = size_socket_buffers(configuration, options);

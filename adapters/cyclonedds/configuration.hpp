@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "mwbench/adapter.hpp"
+#include "../dds_common/dds.hpp"
 
 namespace mwbench::cyclone {
 
@@ -12,7 +12,7 @@ struct Configuration {
   Properties description;
 };
 
-Configuration configure(const Session& session);
+Configuration configure(const Session& session, dds::Role role);
 
 /// Throws a UsageError for a profile that Cyclone would pass over in silence.
 void check_profile(const Options& options);

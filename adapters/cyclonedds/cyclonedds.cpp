@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "../dds_common/dds.hpp"
 #include "configuration.hpp"
 #include "participant.hpp"
 
@@ -111,25 +110,7 @@ class CyclonePublisher final : public Publisher {
   Entity writer_;
 };
 
-class CycloneTransport final : public Transport {
- public:
-  explicit CycloneTransport(const Session& session) : session_(session), participant_(session) {}
-
-  std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    return std::make_unique<CycloneSubscriber>(participant_, topic, session_);
-  }
-
-  std::unique_ptr<Publisher> open_publisher(const Topic& topic,
-                                            const std::vector<std::string>& /*addresses*/) override {
-    return std::make_unique<CyclonePublisher>(participant_.make_writer(topic));
-  }
-
-  Properties describe() const override { return participant_.describe(); }
-
- private:
-  Session session_;
-  Participant participant_;
-};
+using CycloneTransport = dds::TransportOf<Participant, CycloneSubscriber, CyclonePublisher>;
 
 Traits assess(const Options& options, const Workload& workload) {
   check_profile(options);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "../dds_common/dds.hpp"
 #include "../dds_common/library_log.hpp"
 #include "configuration.hpp"
 
@@ -29,14 +28,14 @@ void fail_to(std::string_view action, dds_return_t code) {
                             dds::library_log().take_cause()));
 }
 
-Participant::Participant(const Session& session)
+Participant::Participant(const Session& session, dds::Role role)
     : options_(session.options),
       reliable_(session.workload.delivery == Delivery::reliable),
       reader_max_samples_(reader_max_samples(session)) {
   dds_set_log_sink(
       [](void*, const dds_log_data_t* entry) { dds::library_log().add({entry->message, entry->size}); },
       nullptr);
-  auto configuration = configure(session);
+  auto configuration = configure(session, role);
 
   // Participants that shared an instance would bypass the network. A second one in this process
   // takes another local number, and ExternalDomainId puts it in the same domain on the wire.

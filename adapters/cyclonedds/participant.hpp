@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mwbench/adapter.hpp"
+#include "../dds_common/dds.hpp"
 
 namespace mwbench::cyclone {
 
@@ -42,7 +42,7 @@ inline mwbench_Sample sample_of(Bytes bytes) {
 /// A participant in an instance of the domain that is its alone, with its own sockets and threads.
 class Participant {
  public:
-  explicit Participant(const Session& session);
+  Participant(const Session& session, dds::Role role);
 
   Entity make_reader(const Topic& topic) const;
   Entity make_writer(const Topic& topic) const;

@@ -49,12 +49,31 @@ inline std::uint32_t domain_of(const Session& session) {
   return static_cast<std::uint32_t>(session.options.number("domain", session.private_domain));
 }
 
-/// Without multicast, a participant finds the others by writing to this many ports.
-inline std::uint32_t peers_range(const Session& session) {
-  // The user's domain may hold any number of strangers; a private one, at most a few taken ports.
-  if (session.options.has("domain")) return participants_per_domain;
-  return static_cast<std::uint32_t>(std::min(session.workload.processes + 4, participants_per_domain));
+inline std::size_t publishers_in(const Workload& workload) {
+  return (workload.processes + workload.subscribers) / (workload.subscribers + 1);
 }
+
+/// A node's part in a trial. In an echo both have a reader and a writer.
+enum class Role { publisher, subscriber };
+
+/// Without multicast, a participant announces itself to a range of the domain's places, each a pair
+/// of ports. Publishers take the first places and subscribers announce only to those, because a
+/// hundred subscribers that also discovered each other would take minutes.
+struct Discovery {
+  Discovery(const Session& session, Role role) {
+    const auto publishers = publishers_in(session.workload);
+    // The user's domain may hold any number of strangers; a private one, at most a few taken ports.
+    const auto all = session.options.has("domain") ? participants_per_domain : session.workload.processes + 4;
+    places = std::min(all, participants_per_domain);
+    first_place = role == Role::publisher ? 0 : publishers;
+    peers_range = role == Role::publisher ? places : publishers;
+  }
+
+  /// The participant takes the first free place from here on.
+  std::uint32_t first_place;
+  std::uint32_t places;
+  std::uint32_t peers_range;
+};
 
 /// The socket buffer to ask for, or 0 to leave that to the library or the profile.
 inline int wanted_socket_buffer(const Options& options) {
@@ -74,10 +93,12 @@ inline std::string describe_network(bool from_profile) {
   return from_profile ? "as in the profile" : "loopback, no multicast";
 }
 
+inline bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
+
 /// How long a write may block, where that must be brief. A listener runs on the thread that reads
 /// acknowledgements, so a reply that waits for one there waits in vain.
 inline std::optional<Duration> brief_blocking_time(const Options& options, const Topic& topic) {
-  if (options.listener() && topic.purpose.starts_with("reply")) return 100us;
+  if (options.listener() && carries_replies(topic)) return 100us;
   return std::nullopt;
 }
 
@@ -101,5 +122,34 @@ inline Traits common_traits(const Options& options, const Workload& workload) {
   }
   return traits;
 }
+
+/// Makes its participant with the first endpoint, which tells the node's role.
+template <typename Participant, typename Reader, typename Writer>
+class TransportOf final : public Transport {
+ public:
+  explicit TransportOf(Session session) : session_(std::move(session)) {}
+
+  std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
+    const auto role = carries_replies(topic) ? Role::publisher : Role::subscriber;
+    return std::make_unique<Reader>(participant(role), topic, session_);
+  }
+
+  std::unique_ptr<Publisher> open_publisher(const Topic& topic,
+                                            const std::vector<std::string>& /*addresses*/) override {
+    const auto role = carries_replies(topic) ? Role::subscriber : Role::publisher;
+    return std::make_unique<Writer>(participant(role).make_writer(topic));
+  }
+
+  Properties describe() const override { return participant_ ? participant_->describe() : Properties(); }
+
+ private:
+  Participant& participant(Role role) {
+    if (!participant_) participant_.emplace(session_, role);
+    return *participant_;
+  }
+
+  Session session_;
+  std::optional<Participant> participant_;
+};
 
 }  // namespace mwbench::dds

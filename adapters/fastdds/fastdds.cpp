@@ -1,7 +1,6 @@
 #include <fastdds/dds/subscriber/DataReaderListener.hpp>
 #include <fastdds/dds/subscriber/SampleInfo.hpp>
 
-#include "../dds_common/dds.hpp"
 #include "participant.hpp"
 
 namespace mwbench::fast_dds {
@@ -9,8 +8,9 @@ namespace {
 
 class FastSubscriber final : public Subscriber, private api::DataReaderListener {
  public:
-  FastSubscriber(Owned<api::DataReader> reader, std::size_t max_size)
-      : sample_{.storage = std::vector<std::byte>(max_size)}, reader_(std::move(reader)) {}
+  FastSubscriber(Participant& participant, const Topic& topic, const Session& session)
+      : sample_{.storage = std::vector<std::byte>(session.workload.max_size)},
+        reader_(participant.make_reader(topic)) {}
 
   bool receive(Sink& sink, Duration patience) override {
     if (patience > 0ns && !reader_->wait_for_unread_message(to_time(patience))) return false;
@@ -78,32 +78,7 @@ class FastPublisher final : public Publisher {
   Owned<api::DataWriter> writer_;
 };
 
-class FastTransport final : public Transport {
- public:
-  explicit FastTransport(Session session) : session_(std::move(session)) {}
-
-  std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    return std::make_unique<FastSubscriber>(participant(session_.workload.echo).make_reader(topic),
-                                            session_.workload.max_size);
-  }
-
-  std::unique_ptr<Publisher> open_publisher(const Topic& topic,
-                                            const std::vector<std::string>& /*addresses*/) override {
-    return std::make_unique<FastPublisher>(participant(true).make_writer(topic));
-  }
-
-  Properties describe() const override { return participant_ ? participant_->describe() : Properties(); }
-
- private:
-  /// Made with the first endpoint, which tells whether this process publishes.
-  Participant& participant(bool publishes) {
-    if (!participant_) participant_.emplace(session_, publishes);
-    return *participant_;
-  }
-
-  Session session_;
-  std::optional<Participant> participant_;
-};
+using FastTransport = dds::TransportOf<Participant, FastSubscriber, FastPublisher>;
 
 Traits assess(const Options& options, const Workload& workload) {
   const Settings settings(options, workload);

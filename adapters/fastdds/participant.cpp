@@ -8,7 +8,6 @@
 #include <mutex>
 #include <sstream>
 
-#include "../dds_common/dds.hpp"
 #include "../dds_common/library_log.hpp"
 
 namespace mwbench::fast_dds {
@@ -91,12 +90,14 @@ void set_transports(api::DomainParticipantQos& qos, const Settings& settings, bo
   transport.user_transports = {udp};
   if (settings.path != Path::shm) return;
   auto shm = std::make_shared<net::SharedMemTransportDescriptor>();
+  // Acknowledgements alone fit the default segment.
   if (publishes && settings.segment_size != 0) shm->segment_size(settings.segment_size);
   if (settings.port_queue_capacity != 0) shm->port_queue_capacity(settings.port_queue_capacity);
   transport.user_transports.push_back(shm);
 }
 
-void confine_to_loopback(api::DomainParticipantQos& qos, const Session& session) {
+void confine_to_loopback(api::DomainParticipantQos& qos, std::uint32_t domain,
+                         const dds::Discovery& discovery) {
   const auto sockets = transports_of<net::UDPv4TransportDescriptor>(qos);
   if (sockets.size() != transports_of<net::SocketTransportDescriptor>(qos).size()) {
     throw Failure("the profile has a TCP or IPv6 transport but names no peer; add an initialPeersList");
@@ -104,19 +105,19 @@ void confine_to_loopback(api::DomainParticipantQos& qos, const Session& session)
   if (sockets.empty()) return;
   for (auto* udp : sockets) {
     udp->interfaceWhiteList = {loopback};
-    udp->maxInitialPeersRange = dds::peers_range(session);
+    udp->maxInitialPeersRange = discovery.peers_range;
   }
   auto& builtin = qos.wire_protocol().builtin;
   rtps::Locator_t locator;
   rtps::IPLocator::setIPv4(locator, loopback);
   // Without a port, it stands for each one in the peers range.
   builtin.initialPeersList.push_back(locator);
-  // With no unicast locator of its own, a participant multicasts whatever its peers are. It starts
-  // at the domain's first port, so as to stay in that range, and steps on until one is free.
-  locator.port = qos.wire_protocol().port.getUnicastPort(dds::domain_of(session), 0);
+  // With no unicast locator of its own, a participant multicasts whatever its peers are.
+  locator.port = qos.wire_protocol().port.getUnicastPort(domain, discovery.first_place);
   builtin.metatrafficMulticastLocatorList.clear();
   builtin.metatrafficUnicastLocatorList.clear();
   builtin.metatrafficUnicastLocatorList.push_back(locator);
+  // How many further ports it tries while that one is taken.
   builtin.mutation_tries = dds::participants_per_domain;
 }
 
@@ -149,9 +150,9 @@ std::string milliseconds(const Time& time) {
 
 }  // namespace
 
-Participant::Participant(const Session& session, bool publishes)
+Participant::Participant(const Session& session, dds::Role role)
     : session_(session), settings_(session.options, session.workload) {
-  join_domain(participant_qos(publishes));
+  join_domain(participant_qos(role));
   api::TypeSupport type(new SampleType(session.workload.max_size, settings_.path == Path::data_sharing));
   if (participant_->register_type(type) != codes::RETCODE_OK) fail_to("register the message type");
   publisher_ = made(participant_->create_publisher(api::PUBLISHER_QOS_DEFAULT), "a publisher");
@@ -160,7 +161,7 @@ Participant::Participant(const Session& session, bool publishes)
   describe_endpoints();
 }
 
-api::DomainParticipantQos Participant::participant_qos(bool publishes) {
+api::DomainParticipantQos Participant::participant_qos(dds::Role role) {
   const auto& options = session_.options;
   auto qos = options.has("profile") ? load_profile(options.text("profile")) : api::DomainParticipantQos();
   const bool own_network = names_a_network(qos);
@@ -172,9 +173,9 @@ api::DomainParticipantQos Participant::participant_qos(bool publishes) {
     if (!qos.transport().user_transports.empty()) {
       throw Failure("the profile adds transports to the built-in ones; set useBuiltinTransports to false");
     }
-    set_transports(qos, settings_, publishes);
+    set_transports(qos, settings_, role == dds::Role::publisher || session_.workload.echo);
   }
-  if (!own_network) confine_to_loopback(qos, session_);
+  if (!own_network) confine_to_loopback(qos, dds::domain_of(session_), {session_, role});
   description_["network"] = dds::describe_network(own_network);
 
   description_["path"] = transports_of<net::UDPTransportDescriptor>(qos).empty() ? "tcp" : "udp";

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include "../dds_common/dds.hpp"
 #include "sample.hpp"
 #include "settings.hpp"
 #include "shm_files.hpp"
@@ -25,15 +26,14 @@ inline Time to_time(Duration time) {
 /// its readers and writers.
 class Participant {
  public:
-  /// One that `publishes` nothing but acknowledgements does with a small segment.
-  Participant(const Session& session, bool publishes);
+  Participant(const Session& session, dds::Role role);
 
   Owned<api::DataReader> make_reader(const Topic& topic);
   Owned<api::DataWriter> make_writer(const Topic& topic);
   Properties describe() const { return description_; }
 
  private:
-  api::DomainParticipantQos participant_qos(bool publishes);
+  api::DomainParticipantQos participant_qos(dds::Role role);
   void join_domain(const api::DomainParticipantQos& qos);
   void choose_endpoint_qos();
   void describe_endpoints();

@@ -7,7 +7,7 @@ using namespace mwbench;
 using namespace mwbench::cyclone;
 
 void loop(const minimal::Arguments& arguments) {
-  const Participant participant(minimal::dds_session(arguments));
+  const Participant participant(minimal::dds_session(arguments), minimal::dds_role(arguments));
   const auto reader = participant.make_reader({.name = arguments.ping ? "pong" : "ping"});
   const auto writer = participant.make_writer({.name = arguments.ping ? "ping" : "pong"});
   const auto waitset = participant.make_waitset(reader);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "dds_common/dds.hpp"
 #include "loop.hpp"
-#include "mwbench/adapter.hpp"
 
 namespace minimal {
 
@@ -9,6 +9,10 @@ namespace minimal {
 inline mwbench::Session dds_session(const Arguments& arguments) {
   return {.workload = {.min_size = arguments.size, .max_size = arguments.size, .echo = true},
           .private_domain = std::stoi(arguments.address)};
+}
+
+inline mwbench::dds::Role dds_role(const Arguments& arguments) {
+  return arguments.ping ? mwbench::dds::Role::publisher : mwbench::dds::Role::subscriber;
 }
 
 /// `write()` sends the ping, or returns what was last taken. `take(patience)` waits for a message.

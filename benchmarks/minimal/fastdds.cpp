@@ -9,7 +9,7 @@ using namespace mwbench;
 using namespace mwbench::fast_dds;
 
 void loop(const minimal::Arguments& arguments) {
-  Participant participant(minimal::dds_session(arguments), true);
+  Participant participant(minimal::dds_session(arguments), minimal::dds_role(arguments));
   const auto reader = participant.make_reader({.name = arguments.ping ? "pong" : "ping"});
   const auto writer = participant.make_writer({.name = arguments.ping ? "ping" : "pong"});
 
