@@ -87,17 +87,18 @@ def measure(build: Path, folder: Path, transport: str, rounds: int, seconds: flo
             return
 
 
-def comparisons(build: Path, rounds: list[Document], label: str, repeats: int) -> list[Document]:
-    """What the gate says, with its defaults, about the variant in each block of so many consecutive
+def comparisons(build: Path, rounds: list[Document], label: str, repeats: int, flags: list[str]) -> list[Document]:
+    """What the gate says about the variant in each block of so many consecutive
     repeats. No trial is in two blocks."""
     trials = [trial for summary in rounds if any(trial["label"] == label for trial in summary["trials"])
               for trial in summary["trials"] if trial["label"] in ("base", label)]
     size = 2 * repeats
     answers = []
     with tempfile.TemporaryDirectory() as folder:
-        command = [str(build / "mwbench"), "compare", folder, "--base", "base", "--new", label, "--json"]
+        command = [str(build / "mwbench"), "compare", folder, "--base", "base", "--new", label, "--json", *flags]
         for start in range(0, len(trials) - size + 1, size):
-            write_summary(Path(folder), rounds[0], trials[start:start + size])
+            block = [{**trial, "repeat": 1 + place // 2} for place, trial in enumerate(trials[start:start + size])]
+            write_summary(Path(folder), rounds[0], block)
             answers.append(json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout))
     return answers
 
@@ -114,23 +115,24 @@ def caught(answers: list[Document], metric: str) -> str:
     return share([row["verdict"] == "regression" for row in rows_of(answers, metric)])
 
 
-def rates(build: Path, rounds: list[Document], repeats: int) -> list[str]:
-    identical, slower, stalling = (comparisons(build, rounds, plant.label, repeats) for plant in PLANTS[1:])
+def rates(build: Path, rounds: list[Document], repeats: int, flags: list[str]) -> list[str]:
+    identical, slower, stalling = (comparisons(build, rounds, plant.label, repeats, flags) for plant in PLANTS[1:])
     changes = [row["change"] for row in rows_of(slower, "p50")]
-    return [share([answer["exit_status"] != 0 for answer in identical]), caught(slower, "p50"),
+    return [share([answer["exit_status"] == 1 for answer in identical]), caught(slower, "p50"),
             caught(stalling, "p99"), caught(stalling, "p50"),
             f"{statistics.median(changes):+.1%}" if changes else "-"]
 
 
 def judge(build: Path, study: Path) -> None:
-    titles = ["Transport", "Repeats", "False alarms", "10% slower: caught",
+    titles = ["Transport", "Repeats", "Test",  "False alarms", "10% slower: caught",
               "2% stall: caught by p99", "2% stall: caught by p50", "Slowdown as measured"]
     lines = [titles, ["---"] + ["---:"] * (len(titles) - 1)]
     remarks = []
     for folder in sorted(study.iterdir()):
         rounds = [read_summary(one) for one in sorted(folder.glob("round-*"))]
-        for repeats in (5, 10, 20):
-            lines.append([folder.name, str(repeats), *rates(build, rounds, repeats)])
+        for repeats, flags in [(5, []), (10, []), (20, []), (10, ["--paired"]), (20, ["--paired"])]:
+            test = f"`{flags[0]}`" if flags else "default"
+            lines.append([folder.name, str(repeats), test, *rates(build, rounds, repeats, flags)])
         notices = [[n["code"] for n in trial["notices"]] for summary in rounds for trial in summary["trials"]]
         disturbed = sum("cpu_hog" in codes for codes in notices)
         remarks.append(f"{folder.name}: another program ran beside {disturbed} of {len(notices)} trials.")

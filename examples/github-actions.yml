@@ -37,7 +37,7 @@ jobs:
           restore-keys: mwbench-history-
       - name: Measure and compare
         run: >
-          scripts/nightly --base old --new new --
+          scripts/nightly --base old --new new --paired --
           ping-pong -t fastdds,label=old,executable=trusted/build/mwbench,fastdds,label=new
           --priority none --cpu-idle allow --repeat 20
       - name: Show the comparison

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/special_functions/binomial.hpp>
 #include <cmath>
@@ -74,6 +75,15 @@ std::size_t interval_rank(std::size_t before, std::size_t after) {
   return (std::ranges::upper_bound(chances, significance_level / 2) - chances.begin() + 1) / 2;
 }
 
+double ratio_of(double before, double after) { return after == before ? 1 : after / before; }
+
+/// On a logarithmic scale.
+double halfway(double low, double high) { return low == 0 && std::isinf(high) ? 1 : std::sqrt(low * high); }
+
+double chance_of_at_most(std::size_t heads, std::size_t tosses) {
+  return cdf(boost::math::binomial(static_cast<double>(tosses), 0.5), static_cast<double>(heads));
+}
+
 /// The ratio of this rank, counted from 1. Bisection finds it without storing a ratio for every
 /// pair, since doubles that are not negative have the order of their bits.
 double ratio_of_rank(const std::vector<double>& before, const std::vector<double>& sorted_after,
@@ -84,7 +94,7 @@ double ratio_of_rank(const std::vector<double>& before, const std::vector<double
     const auto middle = std::midpoint(low, high);
     std::size_t at_most = 0;
     for (const double old : before) {
-      const auto ratio = [old](double value) { return value == old ? 1 : value / old; };
+      const auto ratio = [old](double value) { return ratio_of(old, value); };
       at_most += std::ranges::upper_bound(sorted_after, std::bit_cast<double>(middle), {}, ratio) -
                  sorted_after.begin();
     }
@@ -134,11 +144,30 @@ RatioEstimate estimate_ratio(const std::vector<double>& before, std::vector<doub
   std::ranges::sort(after);
   const auto pairs = before.size() * after.size();
   const auto ranked = [&](std::size_t rank) { return ratio_of_rank(before, after, rank); };
-  const auto middle = std::sqrt(ranked((pairs + 1) / 2) * ranked(pairs / 2 + 1));
-  // Not a number only between 0 and infinity.
-  RatioEstimate estimate{std::isnan(middle) ? 1 : middle};
+  RatioEstimate estimate{halfway(ranked((pairs + 1) / 2), ranked(pairs / 2 + 1))};
   if (const auto rank = interval_rank(before.size(), after.size()); rank > 0) {
     estimate.interval = {ranked(rank), ranked(pairs + 1 - rank)};
+  }
+  return estimate;
+}
+
+double sign_test_p(const std::vector<double>& before, const std::vector<double>& after) {
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (after[i] != before[i]) ++(after[i] > before[i] ? rises : falls);
+  }
+  return rises == falls ? 1 : std::min(1.0, 2 * chance_of_at_most(std::min(rises, falls), rises + falls));
+}
+
+RatioEstimate estimate_paired_ratio(const std::vector<double>& before, const std::vector<double>& after) {
+  const auto pairs = before.size();
+  std::vector<double> ratios(pairs);
+  std::ranges::transform(before, after, ratios.begin(), ratio_of);
+  std::ranges::sort(ratios);
+  RatioEstimate estimate{halfway(ratios[(pairs - 1) / 2], ratios[pairs / 2])};
+  for (std::size_t outside = 0; chance_of_at_most(outside, pairs) <= significance_level / 2; ++outside) {
+    estimate.interval = {ratios[outside], ratios[pairs - 1 - outside]};
   }
   return estimate;
 }

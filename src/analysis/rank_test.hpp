@@ -32,6 +32,13 @@ struct RatioEstimate {
 /// No value is negative. 0/0 counts as 1, and any other ratio to 0 is infinite.
 RatioEstimate estimate_ratio(const std::vector<double>& before, std::vector<double> after);
 
+/// The two-sided sign test of samples whose i-th values were measured together. A drift that both
+/// met does not blur it. Equal pairs say nothing.
+double sign_test_p(const std::vector<double>& before, const std::vector<double>& after);
+
+/// The median of the pairs' ratios, with the sign test's interval.
+RatioEstimate estimate_paired_ratio(const std::vector<double>& before, const std::vector<double>& after);
+
 /// Holm's adjusted p-values, in the order given.
 std::vector<double> holm_adjusted(const std::vector<double>& p_values);
 

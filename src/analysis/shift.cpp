@@ -11,9 +11,13 @@ constexpr double most_repeats_advised = 1000;
 /// The chance that the advised repeats still do not decide.
 constexpr double advice_risk = 0.2;
 
-std::size_t fewest_repeats(double level) {
+double smallest_p_of(const Evidence& evidence, std::size_t before, std::size_t after) {
+  return evidence.paired ? 2 / std::exp2(before) : smallest_p(before, after);
+}
+
+std::size_t fewest_repeats(const Evidence& evidence, double level) {
   std::size_t repeats = 1;
-  while (smallest_p(repeats, repeats) > level) ++repeats;
+  while (smallest_p_of(evidence, repeats, repeats) > level) ++repeats;
   return repeats;
 }
 
@@ -34,7 +38,7 @@ std::optional<std::size_t> repeats_to_decide(const Evidence& evidence, const Rat
   const double repeats = 2 * before * after / (before + after);
   const double needed = repeats * std::pow(score * error / room, 2);
   if (!std::isfinite(needed) || needed > most_repeats_advised) return std::nullopt;
-  return std::max(static_cast<std::size_t>(std::max(needed, repeats)) + 1, fewest_repeats(level));
+  return std::max(static_cast<std::size_t>(std::max(needed, repeats)) + 1, fewest_repeats(evidence, level));
 }
 
 /// `level` is what the smallest p-value of all must reach.
@@ -44,9 +48,9 @@ void decide(Shift& shift, const Evidence& evidence, const Interval& tolerated, d
   if (significant && (ratio < tolerated.low || ratio > tolerated.high)) {
     shift.judgement =
         (ratio > 1) == evidence.higher_is_better ? Judgement::improvement : Judgement::regression;
-  } else if (!significant && smallest_p(evidence.before.size(), evidence.after.size()) > level) {
+  } else if (!significant && smallest_p_of(evidence, evidence.before.size(), evidence.after.size()) > level) {
     shift.judgement = Judgement::unjudged;
-    shift.repeats_needed = fewest_repeats(level);
+    shift.repeats_needed = fewest_repeats(evidence, level);
   } else if (interval && interval->low >= tolerated.low && interval->high <= tolerated.high) {
     shift.judgement = Judgement::no_change;
   } else {
@@ -65,15 +69,18 @@ std::string to_text(Judgement judgement) {
 std::vector<Shift> judge_shifts(const std::vector<Evidence>& figures, double threshold) {
   std::vector<double> p_values;
   p_values.reserve(figures.size());
-  for (const auto& figure : figures) p_values.push_back(rank_test_p(figure.before, figure.after));
+  for (const auto& figure : figures) {
+p_values.push_back((figure.paired ? sign_test_p : rank_test_p)(figure.before, figure.after));
+}
   const auto adjusted = holm_adjusted(p_values);
   const Interval tolerated{std::max(0.0, 1 - threshold), 1 + threshold};
   std::vector<Shift> shifts(figures.size());
   for (std::size_t i = 0; i < figures.size(); ++i) {
-    shifts[i] = {.estimate = estimate_ratio(figures[i].before, figures[i].after),
+    const auto& figure = figures[i];
+shifts[i] = {.estimate = figure.paired ? estimate_paired_ratio(figure.before, figure.after) : estimate_ratio(figure.before, figure.after),
                  .p = p_values[i],
                  .adjusted_p = adjusted[i]};
-    decide(shifts[i], figures[i], tolerated, significance_level / static_cast<double>(figures.size()));
+    decide(shifts[i], figure, tolerated, significance_level / static_cast<double>(figures.size()));
   }
   return shifts;
 }

@@ -18,6 +18,8 @@ struct Evidence {
   std::vector<double> before;
   std::vector<double> after;
   bool higher_is_better = false;
+  /// The i-th values of both were measured together.
+  bool paired = false;
 };
 
 struct Shift {

@@ -29,7 +29,8 @@ std::vector<Metric> metrics_from(const Arguments& arguments) {
 
 GateRules rules_from(const Arguments& arguments) {
   GateRules rules{.metrics = metrics_from(arguments),
-                  .allow_different = arguments.is_on("--allow-different"),
+                  .paired = arguments.is_on("--paired"),
+.allow_different = arguments.is_on("--allow-different"),
                   .strict = arguments.is_on("--strict")};
   if (const auto typed = arguments.value("--threshold")) {
     rules.threshold = parse_at("--threshold", [&] { return parse_percentage(*typed); });
@@ -59,6 +60,9 @@ void check_form(const Arguments& arguments) {
     throw UsageError("compare needs two folders, BASE NEW, or two labels: DIR --base LABEL --new LABEL");
   }
   if (one_folder && base == next) throw UsageError("--base and --new name the same label");
+  if (!one_folder && arguments.is_on("--paired")) {
+    throw UsageError("--paired needs two labels of one run, whose repeats were measured together");
+  }
 }
 
 /// In place, since the file may be a device or one that a CI server has prepared.
@@ -106,7 +110,8 @@ Subcommand compare_subcommand() {
           .most_operands = 2,
           .flags = {{"--base", "LABEL", "The variant to compare with"},
                     {"--new", "LABEL", "The variant to judge"},
-                    {"--metric", "LIST", "Figures to test. Default: p50,p99, and a flood's throughput"},
+                    {"--paired", "", "Test two labels repeat by repeat, for a machine whose speed drifts"},
+{"--metric", "LIST", "Figures to test. Default: p50,p99, and a flood's throughput"},
                     {"--threshold", "PERCENT", "The largest change that does not matter. Default: 5%"},
                     {"--allow-different", "", "Compare although the host, conditions or settings differ"},
                     {"--strict", "", "Exit with 4 if a figure is inconclusive"},

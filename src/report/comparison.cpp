@@ -85,23 +85,37 @@ std::vector<Metric> metrics_for(const Counterparts& pair, const GateRules& rules
   return metrics;
 }
 
-std::vector<double> values_of(const Entry& entry, const Metric& metric) {
-  if (!is_loss(metric)) return entry.values(metric);
+std::optional<double> gated_value(const Trial& trial, const Metric& metric) {
+  if (!trial.measured()) return std::nullopt;
+  const auto value = value_of(trial.figures, metric, trial.echo());
+  if (!is_loss(metric)) return value;
   // In a given time, a faster sender has more messages to lose.
-  std::vector<double> shares;
-  for (const auto* trial : entry.repeats) {
-    const auto& counts = trial->figures.messages;
-    if (!trial->measured() || counts.expected == 0) continue;
-    shares.push_back(static_cast<double>(counts.lost) / static_cast<double>(counts.expected));
+  return *value / std::max(1.0, static_cast<double>(trial.figures.messages.expected));
+}
+
+Evidence evidence_of(const Counterparts& pair, const Metric& metric, bool paired) {
+  Evidence evidence{.higher_is_better = metric.group == "throughput" || metric.name == "sent" ||
+                                        metric.name == "expected" || metric.name == "received",
+                    .paired = paired};
+  std::map<std::size_t, double> partners;
+  for (const auto* trial : pair.before->repeats) {
+    const auto value = gated_value(*trial, metric);
+    if (value && paired) partners[trial->repeat] = *value;
+    if (value && !paired) evidence.before.push_back(*value);
   }
-  std::ranges::sort(shares);
-  return shares;
+  for (const auto* trial : pair.after->repeats) {
+    const auto value = gated_value(*trial, metric);
+    if (!value || (paired && !partners.contains(trial->repeat))) continue;
+    if (paired) evidence.before.push_back(partners[trial->repeat]);
+    evidence.after.push_back(*value);
+  }
+  return evidence;
 }
 
 /// Why the figure cannot be tested; empty if it can.
 std::string obstacle_to_test(const Entry& entry, const Metric& metric, const std::vector<double>& values) {
   if (values.empty()) return "it was not measured";
-  if (values.front() < 0) return "a value is negative, so it has no ratio";
+  if (std::ranges::min(values) < 0) return "a value is negative, so it has no ratio";
   const auto* percentile = metric.percentile();
   for (const auto* trial : entry.repeats) {
     if (percentile == nullptr || !trial->measured()) continue;
@@ -113,14 +127,11 @@ std::string obstacle_to_test(const Entry& entry, const Metric& metric, const std
   return {};
 }
 
-GateCheck figure_check(const Counterparts& pair, const Metric& metric) {
-  const bool higher_is_better = metric.group == "throughput" || metric.name == "sent" ||
-                                metric.name == "expected" || metric.name == "received";
-  GateCheck check{
-      .before = &pair.before->first(),
-      .after = &pair.after->first(),
-      .metric = metric,
-      .evidence = {values_of(*pair.before, metric), values_of(*pair.after, metric), higher_is_better}};
+GateCheck figure_check(const Counterparts& pair, const Metric& metric, bool paired) {
+  GateCheck check{.before = &pair.before->first(),
+                  .after = &pair.after->first(),
+                  .metric = metric,
+                  .evidence = evidence_of(pair, metric, paired)};
   check.reason = obstacle_to_test(*pair.after, metric, check.evidence.after);
   if (check.reason.empty()) check.reason = obstacle_to_test(*pair.before, metric, check.evidence.before);
   return check;
@@ -150,7 +161,7 @@ void add_checks(Comparison& result, const Counterparts& pair) {
     add({Judgement::unjudged, fmt::format("unlike conditions: {}", fmt::join(names, ", "))});
   } else if (measured(*pair.before) && measured(*pair.after)) {
     for (const auto& metric : metrics_for(pair, result.rules)) {
-      result.checks.push_back(figure_check(pair, metric));
+      result.checks.push_back(figure_check(pair, metric, result.rules.paired));
     }
   }
 }
@@ -201,6 +212,11 @@ Judgement Comparison::judgement() const {
 
 bool Comparison::passes(Judgement judgement) const {
   return judgement > (rules.strict ? Judgement::inconclusive : Judgement::unjudged);
+}
+
+std::optional<double> median_among(std::vector<double> values) {
+std::ranges::sort(values);
+return median_of(values);
 }
 
 Comparison compare(const Side& before, const Side& after, const GateRules& rules) {

@@ -11,6 +11,8 @@ struct GateRules {
   /// If empty: p50 and p99, and a flood's throughput too. Loss is always tested where there is any.
   std::vector<Metric> metrics;
   double threshold = 0.05;
+  /// Tests each repeat against the same repeat of the other label.
+  bool paired = false;
   bool allow_different = false;
   /// An inconclusive figure does not pass.
   bool strict = false;
@@ -26,7 +28,7 @@ struct GateCheck {
   Judgement judgement = Judgement::unjudged;
   /// Why, unless `shift` says it.
   std::string reason;
-  /// In rising order. Loss is a share of the expected messages.
+  /// Loss is a share of the expected messages.
   Evidence evidence;
   std::optional<Shift> shift;
 
@@ -46,6 +48,8 @@ struct Comparison {
   Judgement judgement() const;
   bool passes(Judgement judgement) const;
 };
+
+std::optional<double> median_among(std::vector<double> values);
 
 Comparison compare(const Side& before, const Side& after, const GateRules& rules);
 

@@ -23,7 +23,7 @@ Json json_of(const Trial* trial, const std::vector<double>& values) {
   if (trial == nullptr) return {};
   return {{"transport", trial->transport},
           {"label", trial->label},
-          {"median", median_of(values)},
+          {"median", median_among(values)},
           {"values", values}};
 }
 
@@ -60,7 +60,8 @@ std::string comparison_as_json(const Comparison& comparison, int exit_status) {
             {"base", json_of(comparison.before)},
             {"new", json_of(comparison.after)},
             {"threshold", comparison.rules.threshold},
-            {"unlike", json_of(comparison.differences.unlike)},
+            {"paired", comparison.rules.paired},
+{"unlike", json_of(comparison.differences.unlike)},
             {"changed", json_of(comparison.differences.tested)},
             {"notices", Json::array()},
             {"comparisons", Json::array()}};

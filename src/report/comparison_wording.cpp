@@ -10,7 +10,7 @@ namespace mwbench {
 namespace {
 
 std::string median_text(const GateCheck& check, const std::vector<double>& values) {
-  const auto median = median_of(values);
+  const auto median = median_among(values);
   if (!median) return {};
   if (check.metric->name == "lost") return fmt::format("{:.3g}%", 100 * *median);
   return figure_text(*check.metric, median);
@@ -64,9 +64,8 @@ std::vector<std::string> describe_sides(const Comparison& comparison) {
   const auto& [before, after] = std::tie(comparison.before, comparison.after);
   return {fmt::format("BASE: {}, run at {}", before.name, before.summary->started),
           fmt::format("NEW: {}, run at {}", after.name, after.summary->started),
-          fmt::format("Figures are medians of the repeats. The threshold is {:.4g}%, and p is corrected for "
-                      "the number of figures.",
-                      100 * comparison.rules.threshold)};
+          fmt::format("Medians of the repeats; threshold {:.4g}%; {} test, with p corrected for the number of figures",
+                      100 * comparison.rules.threshold, comparison.rules.paired ? "sign" : "Mann-Whitney")};
 }
 
 std::vector<Notice> notices_of(const Comparison& comparison) {

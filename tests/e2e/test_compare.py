@@ -165,7 +165,21 @@ def test_two_labels_may_differ_in_their_options(mwbench, real, repeats, tmp_path
     assert "2 improvements" in mwbench("compare", "run", "--new", "tcp", "--base", "tcp,a=1").stdout
 
 
+def test_pairing_sees_through_a_drifting_machine(mwbench, real, repeats, tmp_path):
+    def run(count):
+        return [{**repeats(factor * 1.2 ** number, 1, label)[0], "repeat": number}
+                for label, factor in (("old", 1), ("new", 1.1)) for number in range(1, count + 1)]
+    labels = ["--base", "old", "--new", "new"]
+    trials = run(10)
+    write_summary(tmp_path / "run", real, trials[:10] + trials[:9:-1])
+    assert "2 inconclusive" in mwbench("compare", "run", *labels).stdout
+    assert "+10.0%" in mwbench("compare", "run", *labels, "--paired", expect=1).stdout
+    write_summary(tmp_path / "run", real, run(6))
+    assert "--repeat 7" in mwbench("compare", "run", *labels, "--paired", expect=4).stdout
+
+
 @pytest.mark.parametrize("words, cause", [
+    ("good good --paired", "two labels of one run"),
     ("good absent", "absent is not a result folder"), ("damaged good", "is damaged"), ("good newer", "format 2"),
     ("good", "two folders"), ("good --base mqtt", "two labels"), ("good --base mqtt --new mqtt", "same label"),
     ("good --base mqtt --new mqt", 'did you mean "mqtt"'), ("good good --metric p55", "unknown figure"),
