@@ -70,14 +70,15 @@ std::vector<Shift> judge_shifts(const std::vector<Evidence>& figures, double thr
   std::vector<double> p_values;
   p_values.reserve(figures.size());
   for (const auto& figure : figures) {
-p_values.push_back((figure.paired ? sign_test_p : rank_test_p)(figure.before, figure.after));
-}
+    p_values.push_back((figure.paired ? sign_test_p : rank_test_p)(figure.before, figure.after));
+  }
   const auto adjusted = holm_adjusted(p_values);
   const Interval tolerated{std::max(0.0, 1 - threshold), 1 + threshold};
   std::vector<Shift> shifts(figures.size());
   for (std::size_t i = 0; i < figures.size(); ++i) {
     const auto& figure = figures[i];
-shifts[i] = {.estimate = figure.paired ? estimate_paired_ratio(figure.before, figure.after) : estimate_ratio(figure.before, figure.after),
+    shifts[i] = {.estimate = figure.paired ? estimate_paired_ratio(figure.before, figure.after)
+                                           : estimate_ratio(figure.before, figure.after),
                  .p = p_values[i],
                  .adjusted_p = adjusted[i]};
     decide(shifts[i], figure, tolerated, significance_level / static_cast<double>(figures.size()));

@@ -30,7 +30,7 @@ std::vector<Metric> metrics_from(const Arguments& arguments) {
 GateRules rules_from(const Arguments& arguments) {
   GateRules rules{.metrics = metrics_from(arguments),
                   .paired = arguments.is_on("--paired"),
-.allow_different = arguments.is_on("--allow-different"),
+                  .allow_different = arguments.is_on("--allow-different"),
                   .strict = arguments.is_on("--strict")};
   if (const auto typed = arguments.value("--threshold")) {
     rules.threshold = parse_at("--threshold", [&] { return parse_percentage(*typed); });
@@ -111,7 +111,7 @@ Subcommand compare_subcommand() {
           .flags = {{"--base", "LABEL", "The variant to compare with"},
                     {"--new", "LABEL", "The variant to judge"},
                     {"--paired", "", "Test two labels repeat by repeat, for a machine whose speed drifts"},
-{"--metric", "LIST", "Figures to test. Default: p50,p99, and a flood's throughput"},
+                    {"--metric", "LIST", "Figures to test. Default: p50,p99, and a flood's throughput"},
                     {"--threshold", "PERCENT", "The largest change that does not matter. Default: 5%"},
                     {"--allow-different", "", "Compare although the host, conditions or settings differ"},
                     {"--strict", "", "Exit with 4 if a figure is inconclusive"},

@@ -215,8 +215,8 @@ bool Comparison::passes(Judgement judgement) const {
 }
 
 std::optional<double> median_among(std::vector<double> values) {
-std::ranges::sort(values);
-return median_of(values);
+  std::ranges::sort(values);
+  return median_of(values);
 }
 
 Comparison compare(const Side& before, const Side& after, const GateRules& rules) {

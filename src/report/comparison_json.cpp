@@ -61,7 +61,7 @@ std::string comparison_as_json(const Comparison& comparison, int exit_status) {
             {"new", json_of(comparison.after)},
             {"threshold", comparison.rules.threshold},
             {"paired", comparison.rules.paired},
-{"unlike", json_of(comparison.differences.unlike)},
+            {"unlike", json_of(comparison.differences.unlike)},
             {"changed", json_of(comparison.differences.tested)},
             {"notices", Json::array()},
             {"comparisons", Json::array()}};

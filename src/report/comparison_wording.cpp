@@ -62,10 +62,12 @@ std::string describe_outcome(const Comparison& comparison) {
 
 std::vector<std::string> describe_sides(const Comparison& comparison) {
   const auto& [before, after] = std::tie(comparison.before, comparison.after);
-  return {fmt::format("BASE: {}, run at {}", before.name, before.summary->started),
-          fmt::format("NEW: {}, run at {}", after.name, after.summary->started),
-          fmt::format("Medians of the repeats; threshold {:.4g}%; {} test, with p corrected for the number of figures",
-                      100 * comparison.rules.threshold, comparison.rules.paired ? "sign" : "Mann-Whitney")};
+  return {
+      fmt::format("BASE: {}, run at {}", before.name, before.summary->started),
+      fmt::format("NEW: {}, run at {}", after.name, after.summary->started),
+      fmt::format(
+          "Medians of the repeats; threshold {:.4g}%; {} test, with p corrected for the number of figures",
+          100 * comparison.rules.threshold, comparison.rules.paired ? "sign" : "Mann-Whitney")};
 }
 
 std::vector<Notice> notices_of(const Comparison& comparison) {
