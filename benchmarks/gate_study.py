@@ -130,9 +130,9 @@ def judge(build: Path, study: Path) -> None:
     remarks = []
     for folder in sorted(study.iterdir()):
         rounds = [read_summary(one) for one in sorted(folder.glob("round-*"))]
-        for repeats, flags in [(5, []), (10, []), (20, []), (10, ["--paired"]), (20, ["--paired"])]:
-            test = f"`{flags[0]}`" if flags else "default"
-            lines.append([folder.name, str(repeats), test, *rates(build, rounds, repeats, flags)])
+        for repeats, paired in [(5, False), (10, False), (20, False), (10, True), (20, True)]:
+            cells = rates(build, rounds, repeats, ["--paired"] if paired else [])
+            lines.append([folder.name, str(repeats), "`--paired`" if paired else "default", *cells])
         notices = [[n["code"] for n in trial["notices"]] for summary in rounds for trial in summary["trials"]]
         disturbed = sum("cpu_hog" in codes for codes in notices)
         remarks.append(f"{folder.name}: another program ran beside {disturbed} of {len(notices)} trials.")

@@ -60,9 +60,9 @@ TEST(RatioEstimate, HandlesZero) {
   EXPECT_EQ(estimate_ratio({1, 2}, {0, 0}).ratio, 0);
 }
 
-// SciPy's binomtest(8, 10) and binomtest(1, 9). With 10 pairs the interval leaves one out at each end.
+// SciPy's binomtest(7, 10) and binomtest(1, 9). With 10 pairs the interval leaves one out at each end.
 TEST(SignTest, CountsThePairsThatRose) {
-  EXPECT_NEAR(sign_test_p(some, higher), 0.109375, 1e-14);
+  EXPECT_NEAR(sign_test_p(some, higher), 0.34375, 1e-14);
   EXPECT_NEAR(sign_test_p(Values(10, 5), {1, 1, 1, 1, 1, 1, 1, 1, 5, 9}), 0.0390625, 1e-14);
   EXPECT_EQ(sign_test_p(some, some), 1);
   const auto [ratio, interval] = estimate_paired_ratio(Values(10, 2), {20, 2, 18, 4, 16, 6, 14, 8, 12, 10});
