@@ -87,13 +87,14 @@ def mosquitto(folder, certificates, settings=""):
     subprocess.run(["mosquitto_passwd", "-b", "-c", folder / "passwords", USER, PASSWORD], check=True)
     (folder / "rules").write_text(f"user {USER}\ntopic mwbench/#\ntopic plant/#\n")
     tls = f"cafile {certificates.ca}\ncertfile {certificates.server}\nkeyfile {certificates.server_key}"
+    # A listener's setting above the first listener would open one more, on every interface.
     (folder / "mosquitto.conf").write_text(f"""
 user root
 password_file {folder}/passwords
 acl_file {folder}/rules
 set_tcp_nodelay true
-{settings}
 listener {broker.port} 127.0.0.1
+{settings}
 listener {broker.tls_port} 127.0.0.1
 {tls}
 listener {broker.certificate_port} 127.0.0.1
