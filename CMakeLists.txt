@@ -34,6 +34,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
 
 include(cmake/Adapters.cmake)
+include(cmake/ChartLibrary.cmake)
 include(cmake/Embed.cmake)
 
 add_subdirectory(src)

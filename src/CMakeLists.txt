@@ -22,6 +22,10 @@ mwbench_stage(worker worker mwbench_scenario)
 mwbench_stage(analysis analysis mwbench_worker Boost::headers)
 mwbench_stage(results results mwbench_analysis)
 mwbench_stage(report report mwbench_results)
+file(GLOB web_files CONFIGURE_DEPENDS report/web/*.html report/web/*.css report/web/*.js)
+mwbench_embed(mwbench_report embedded_web ${CMAKE_CURRENT_SOURCE_DIR}/report/web ${web_files})
+mwbench_embed_chart_library(mwbench_report)
+
 mwbench_stage(runner runner mwbench_results)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

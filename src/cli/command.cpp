@@ -1,10 +1,13 @@
 #include "cli/command.hpp"
 
+#include <fcntl.h>
+
 #include <cerrno>
 #include <cstdio>
 
 #include "scenario/text.hpp"
 #include "scenario/units.hpp"
+#include "system/files.hpp"
 
 namespace mwbench {
 
@@ -18,13 +21,21 @@ bool Arguments::is_on(std::string_view flag) const {
 }
 
 std::vector<Subcommand> all_subcommands() {
-  return {run_subcommand(), list_subcommand(), compare_subcommand()};
+  return {run_subcommand(), list_subcommand(), report_subcommand(), compare_subcommand()};
 }
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
   if (errno == EPIPE) throw ClosedOutput();
   fail_with_errno("write to standard output");
+}
+
+void write_view(const std::string& file, std::string_view text) {
+  try {
+    write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC).get(), text, file);
+  } catch (const Failure& error) {
+    throw UsageError(error.what());
+  }
 }
 
 }  // namespace mwbench

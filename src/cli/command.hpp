@@ -60,11 +60,15 @@ inline constexpr std::size_t any_number = 10'000;
 Subcommand run_subcommand();
 Subcommand list_subcommand();
 Subcommand compare_subcommand();
+Subcommand report_subcommand();
 
 std::vector<Subcommand> all_subcommands();
 
 /// Writes results to standard output. Throws ClosedOutput if nobody reads it any more.
 void print(std::string_view text);
 struct ClosedOutput : std::exception {};
+
+/// Writes a view to a file that the user named, which may be /dev/stdout. Throws a UsageError.
+void write_view(const std::string& file, std::string_view text);
 
 }  // namespace mwbench

@@ -1,6 +1,7 @@
 #include "cli/dry_run.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_flags.hpp"
+#include "report/html.hpp"
 #include "report/terminal.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/preflight.hpp"
@@ -56,6 +57,7 @@ int run(const Arguments& arguments) {
   if (resume) plan = unfinished_part(plan, fresh, folder);
   run_plan(plan, {folder, topology, strict});
   folder.save();
+  save_report(folder);
 
   TerminalText out(wants_colour(STDOUT_FILENO));
   if (!json) {

@@ -58,6 +58,15 @@ std::vector<double> Entry::values(const Metric& metric) const {
 
 std::optional<double> Entry::median(const Metric& metric) const { return median_of(values(metric)); }
 
+std::optional<double> Entry::cpu_ns_per_message() const {
+  std::vector<double> found;
+  for (const auto* trial : repeats) {
+    if (const auto cpu = trial->cpu_ns_per_message()) found.push_back(*cpu);
+  }
+  std::ranges::sort(found);
+  return median_of(found);
+}
+
 Metric Entry::ranked_by() const {
   return first().flood() ? Metric{"throughput", "received_per_s"} : Metric{"", "p50"};
 }

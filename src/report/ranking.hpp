@@ -17,6 +17,7 @@ struct Entry {
   /// One for each repeat that has the figure, in rising order.
   std::vector<double> values(const Metric& metric) const;
   std::optional<double> median(const Metric& metric) const;
+  std::optional<double> cpu_ns_per_message() const;
   /// What it is ranked by: a flood's throughput, and otherwise the median latency or round trip.
   Metric ranked_by() const;
 };

@@ -31,15 +31,6 @@ std::string loss_text(const Entry& entry) {
   return fmt::format("{} ({:.3g}%)", lost, 100.0 * static_cast<double>(lost) / static_cast<double>(expected));
 }
 
-std::string cpu_text(const Entry& entry) {
-  std::vector<double> values;
-  for (const auto* trial : entry.repeats) {
-    if (const auto cpu = trial->cpu_ns_per_message()) values.push_back(*cpu);
-  }
-  std::ranges::sort(values);
-  return figure_text({}, median_of(values));
-}
-
 std::string spread_text(const Entry& entry) {
   const auto values = entry.values(entry.ranked_by());
   if (values.size() < 2 || median_of(values) <= 0) return "";
@@ -58,12 +49,10 @@ TextTable::Row row_of(const Entry& entry, bool contested) {
     cells.push_back(figure_text(metric, entry.median(metric)));
   }
   const auto status = entry.worst_status();
-  cells.insert(cells.end(), {loss_text(entry), cpu_text(entry), spread_text(entry),
-                             contested && entry.factor ? factor_text(*entry.factor) : "",
+  cells.insert(cells.end(), {loss_text(entry), figure_text({}, entry.cpu_ns_per_message()),
+                             spread_text(entry), contested && entry.factor ? factor_text(*entry.factor) : "",
                              status == Status::ok ? "" : to_text(status)});
-  static constexpr std::array tones{Tone::faint, Tone::warning, Tone::bad,
-                                    Tone::bad,   Tone::warning, Tone::plain};
-  row.tone = contested && entry.factor == 1 ? Tone::good : tones.at(static_cast<std::size_t>(status));
+  row.tone = contested && entry.factor == 1 ? Tone::good : tone_of(status);
   return row;
 }
 
@@ -77,6 +66,12 @@ bool ranges_overlap(const Entry& best, const Entry& second) {
 }
 
 }  // namespace
+
+Tone tone_of(Status status) {
+  static constexpr std::array tones{Tone::faint, Tone::warning, Tone::bad,
+                                    Tone::bad,   Tone::warning, Tone::plain};
+  return tones.at(static_cast<std::size_t>(status));
+}
 
 std::string describe_section(const Section& section) {
   const auto& trial = section.cases.front().entries.front().first();

@@ -22,17 +22,13 @@ void show_summary(TerminalText& out, const Summary& summary) {
 
 void show_notices_and_conditions(TerminalText& out, const Summary& summary) {
   const auto findings = findings_of(summary);
-  for (const auto& [notice, where, grave] : findings) {
-    out.line(fmt::format("{}{}: {}", notice.code, where.empty() ? "" : " (" + where + ")", notice.message),
-             grave ? Tone::bad : Tone::warning);
-    out.line("  " + notice.remedy, Tone::faint);
+  for (const auto& finding : findings) {
+    out.line(describe_finding(finding), finding.grave ? Tone::bad : Tone::warning);
+    out.line("  " + finding.notice.remedy, Tone::faint);
   }
   if (!findings.empty()) out.line();
-  if (summary.trials.size() < summary.planned_trials) {
-    out.line(fmt::format("Only {} of {} trials ran; --resume runs the rest.", summary.trials.size(),
-                         summary.planned_trials),
-             Tone::warning);
-  }
+  if (const auto shortfall = describe_shortfall(summary); !shortfall.empty())
+    out.line(shortfall, Tone::warning);
   for (const auto& conditions : describe_conditions(summary))
     out.line("Conditions: " + conditions, Tone::faint);
 }

@@ -97,4 +97,15 @@ std::vector<Finding> findings_of(const Summary& summary) {
   return findings;
 }
 
+std::string describe_finding(const Finding& finding) {
+  const auto& [notice, where, grave] = finding;
+  return fmt::format("{}{}: {}", notice.code, where.empty() ? "" : " (" + where + ")", notice.message);
+}
+
+std::string describe_shortfall(const Summary& summary) {
+  if (summary.trials.size() >= summary.planned_trials) return "";
+  return fmt::format("Only {} of {} trials ran; --resume runs the rest.", summary.trials.size(),
+                     summary.planned_trials);
+}
+
 }  // namespace mwbench

@@ -19,6 +19,8 @@ std::string describe_trial(const Trial& trial);
 /// In the metric's unit; "-" if it was not measured.
 std::string figure_text(const Metric& metric, std::optional<double> value);
 
+Tone tone_of(Status status);
+
 /// What the table's times are, and the settings that its rows share.
 std::string describe_section(const Section& section);
 
@@ -42,6 +44,11 @@ struct Finding {
   bool grave = false;
 };
 std::vector<Finding> findings_of(const Summary& summary);
+/// Without its remedy.
+std::string describe_finding(const Finding& finding);
+
+/// Empty unless the run was cut short.
+std::string describe_shortfall(const Summary& summary);
 
 /// For each entry and limit, its worst repeat. It has no rows without a budget.
 TextTable budget_table(const std::vector<Section>& sections);

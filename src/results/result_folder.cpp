@@ -6,6 +6,7 @@
 
 #include <cctype>
 
+#include "results/sketch.hpp"
 #include "results/summary_csv.hpp"
 #include "system/files.hpp"
 
@@ -93,6 +94,7 @@ std::string ResultFolder::next_name(std::string_view words) const {
 }
 
 void ResultFolder::save_samples(Trial& trial, const TrialSamples& samples) const {
+  trial.sketch = std::make_shared<Sketch>(sketch_of(samples, stretches_per_trial(summary_)));
   if (format_ == SampleFormat::none || trial.figures.messages.expected == 0) return;
   const auto name = next_name(fmt::format("{} {} {}B", trial.scenario, trial.label, samples.settings.size));
   const auto file = fmt::format("samples/{}.{}", name, format_ == SampleFormat::json ? "json" : "csv");

@@ -26,7 +26,7 @@ class ResultFolder {
     return path_ / "logs" / (std::string(name) + ".log");
   }
 
-  /// Writes the samples, if there are any, and notes the file in the trial.
+  /// Writes the samples, if there are any, and notes the file and their sketch in the trial.
   void save_samples(Trial& trial, const TrialSamples& samples) const;
   void add(Trial trial);
   /// Removes trials and their samples, before they are run again.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 #include "analysis/budget_check.hpp"
 
@@ -42,6 +43,8 @@ struct ProcessRecord {
   std::optional<std::int64_t> udp_drops;
 };
 
+struct Sketch;
+
 struct Trial {
   std::string scenario;
   std::string stream = "main";
@@ -68,6 +71,8 @@ struct Trial {
   std::optional<double> steal_s;
   /// Relative to the result folder.
   std::optional<std::string> samples;
+  /// Not saved: what report.html draws of the samples, kept so that a run need not read them back.
+  std::shared_ptr<const Sketch> sketch;
 
   bool echo() const { return text_in(settings, "pattern") == "echo"; }
   bool paced() const { return number_in(settings, "rate").has_value(); }

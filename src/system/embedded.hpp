@@ -9,5 +9,7 @@ namespace mwbench {
 using EmbeddedFiles = std::map<std::string_view, std::string_view>;
 
 EmbeddedFiles embedded_scenarios();
+EmbeddedFiles embedded_web();
+EmbeddedFiles embedded_chart_library();
 
 }  // namespace mwbench

@@ -1,0 +1,170 @@
+#include "report/document.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "report/markdown.hpp"
+#include "report/wording.hpp"
+
+namespace mwbench {
+namespace {
+
+/// The paper counts latency from the actual send, and its jitter is the mean deviation.
+TextTable table_of_means(const Section& section) {
+  const bool echo = section.cases.front().entries.front().first().echo();
+  std::vector<std::pair<std::string, Metric>> shown{{"latency", {"transit_ns", "mean"}},
+                                                    {"jitter", {"transit_ns", "mean_deviation"}}};
+  if (echo) shown.push_back({"round trip", {"rtt_ns", "mean"}});
+
+  TextTable table;
+  for (const auto& name : section.varying) table.columns.push_back({name, true});
+  table.columns.push_back({"transport"});
+  for (const auto& [title, metric] : shown) table.columns.push_back({title, true});
+  table.columns.push_back({"status"});
+  for (const auto& one_case : section.cases) {
+    for (const auto& entry : one_case.entries) {
+      auto& cells = table.rows.emplace_back().cells;
+      for (const auto& name : section.varying) cells.push_back(setting_text(one_case.settings(), name));
+      cells.push_back(entry.first().label);
+      for (const auto& [title, metric] : shown) cells.push_back(figure_text(metric, entry.median(metric)));
+      cells.push_back(entry.worst_status() == Status::ok ? "" : to_text(entry.worst_status()));
+    }
+  }
+  return table;
+}
+
+std::string describe_machine(const Fields& environment) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view before, std::string_view name, std::string_view after = "") {
+    const auto fact = text_in(environment, name);
+    if (!fact.empty()) parts.push_back(fmt::format("{}{}{}", before, fact, after));
+  };
+  add("", "host");
+  add("", "cpu");
+  add("", "cpu_count", " CPUs");
+  if (text_in(environment, "virtual_machine") == "true") parts.emplace_back("virtual machine");
+  add("", "os");
+  add("Linux ", "kernel");
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+TextTable table_of_facts(const Fields& environment) {
+  TextTable table{{{"fact"}, {"value"}}};
+  for (const auto& [name, value] : environment) {
+    if (const auto text = to_text(value); !text.empty()) table.rows.push_back({{name, text}});
+  }
+  return table;
+}
+
+/// Every value that each variant had for the `properties` of its trials.
+TextTable table_of_properties(const Summary& summary, Properties Trial::* properties, std::string title) {
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> values;
+  for (const auto& trial : summary.trials) {
+    for (const auto& [name, value] : trial.*properties) values[{trial.label, name}].insert(value);
+  }
+  TextTable table{{{"transport"}, {std::move(title)}, {"value"}}};
+  for (const auto& [key, seen] : values) {
+    table.rows.push_back({{key.first, key.second, fmt::format("{}", fmt::join(seen, "; "))}});
+  }
+  return table;
+}
+
+}  // namespace
+
+void Document::heading(std::string text) { blocks.push_back({Block::Kind::heading, std::move(text)}); }
+
+void Document::paragraph(std::string text, Tone tone) {
+  if (!text.empty()) blocks.push_back({Block::Kind::paragraph, std::move(text), tone});
+}
+
+void Document::table(TextTable table, std::string folded_under) {
+  if (table.rows.empty()) return;
+  blocks.push_back({.kind = Block::Kind::table, .text = std::move(folded_under), .table = std::move(table)});
+}
+
+std::string start_text(std::string started) {
+  std::ranges::replace(started, 'T', ' ');
+  std::erase(started, 'Z');
+  return started;
+}
+
+Document document_of(const Summary& summary) {
+  Document document{"mwbench report", fmt::format("{} UTC on {}", start_text(summary.started),
+                                                  text_in(summary.environment, "host"))};
+  const auto sections = rank(summary);
+  for (const auto& section : sections) {
+    document.heading(fmt::format("{}: {}", section.scenario, describe_section(section)));
+    document.paragraph(section.description, Tone::faint);
+    document.paragraph(describe_winner(section), Tone::strong);
+    document.table(table_of(section));
+    document.paragraph(table_footnote({section}), Tone::faint);
+    document.table(
+        table_of_means(section),
+        "Means, as the paper defines them: latency from the actual send, jitter as its mean deviation");
+  }
+  if (auto budgets = budget_table(sections); !budgets.rows.empty()) {
+    document.heading("Budgets");
+    document.table(std::move(budgets));
+  }
+  add_notices_and_conditions(document, summary);
+  return document;
+}
+
+void add_notices_and_conditions(Document& document, const Summary& summary) {
+  const auto findings = findings_of(summary);
+  const auto shortfall = describe_shortfall(summary);
+  if (!findings.empty() || !shortfall.empty()) document.heading("Notices");
+  document.paragraph(shortfall, Tone::warning);
+  for (const auto& finding : findings) {
+    document.blocks.push_back({Block::Kind::notice, describe_finding(finding),
+                               finding.grave ? Tone::bad : Tone::warning, finding.notice.remedy});
+  }
+  document.heading("Conditions");
+  for (auto& conditions : describe_conditions(summary)) document.paragraph(std::move(conditions));
+  document.paragraph(describe_machine(summary.environment));
+  document.table(table_of_properties(summary, &Trial::versions, "part"), "Library and broker versions");
+  document.table(table_of_properties(summary, &Trial::effective, "setting"), "Middleware settings in force");
+  document.table(table_of_facts(summary.environment), "The machine in full");
+}
+
+std::string as_markdown(const Document& document) {
+  auto text = fmt::format("# {}\n\n{}\n", markdown_text(document.title), markdown_text(document.subtitle));
+  for (const auto& block : document.blocks) {
+    const auto words = markdown_text(block.text);
+    switch (block.kind) {
+      case Block::Kind::heading:
+        text += fmt::format("\n## {}\n", words);
+        break;
+      case Block::Kind::paragraph:
+        text += fmt::format("\n{}\n", words);
+        break;
+      case Block::Kind::notice:
+        text += fmt::format("\n- {}  \n  {}\n", words, markdown_text(block.detail));
+        break;
+      case Block::Kind::table:
+        // A folded table's title is mwbench's own text, never a user's.
+        text += words.empty() ? "\n" + markdown_table(block.table)
+                              : fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n",
+                                            block.text, markdown_table(block.table));
+        break;
+    }
+  }
+  return text;
+}
+
+void show_document(TerminalText& out, const Document& document) {
+  out.line(fmt::format("{}: {}", document.title, document.subtitle), Tone::faint);
+  for (const auto& block : document.blocks) {
+    if (block.kind == Block::Kind::heading) {
+      out.line().line(block.text, Tone::strong);
+    } else if (block.kind != Block::Kind::table) {
+      out.line("  " + block.text, block.tone);
+      if (!block.detail.empty()) out.line("    " + block.detail, Tone::faint);
+    } else if (block.text.empty()) {
+      out.table(block.table);
+    }
+  }
+}
+
+}  // namespace mwbench

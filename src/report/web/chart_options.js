@@ -1,0 +1,355 @@
+// Turns a Chart into options for ECharts. Every formatter is a function, because ECharts would read a
+// string as a template.
+
+/** @typedef {import("echarts").EChartsOption} Options */
+/** @typedef {import("echarts").SeriesOption} SeriesOptions */
+/** @typedef {{log: boolean, range: Interval}} Scale */
+
+const font = { fontFamily: "Helvetica, Arial, sans-serif", fontSize: 12 };
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+ruler.font = `${font.fontSize}px ${font.fontFamily}`;
+/** @type {(text: string) => number} */
+const widthOf = (text) => ruler.measureText(text).width;
+
+/** @param {View} view */
+function inksOf({ dark }) {
+  return dark
+    ? { paper: "#171b21", text: "#e3e7ec", faint: "#9aa4b0", rule: "#2c333c" }
+    : { paper: "#ffffff", text: "#1b1f24", faint: "#59636e", rule: "#e4e8ec" };
+}
+
+/** @type {(label: string, view: View) => string} */
+const colourOf = (label, view) => (view.dark ? lookOf(label).dark : lookOf(label).light);
+
+/** @type {(chart: Chart, view: View) => Series[]} */
+const visibleSeries = (chart, view) => chart.series.filter(({ label }) => !view.hidden.has(label));
+
+/**
+ * @param {Axis} axis
+ * @param {number[]} values
+ * @param {boolean} upright A linear upright axis starts at zero, so that heights compare.
+ * @returns {Scale}
+ */
+function scaleOf(axis, values, upright) {
+  if (axis.range) return { log: axis.log ?? false, range: axis.range };
+  const least = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
+  const most = values.reduce((a, b) => Math.max(a, b), least);
+  if (least > 0 && (axis.log ?? most > 20 * least)) {
+    const margin = Math.max(most / least, 2) ** (upright ? 0.07 : 0.02);
+    return { log: true, range: [least / margin, most * margin] };
+  }
+  if (upright) return { log: false, range: [Math.min(least, 0), most > 0 ? most * 1.12 : 1] };
+  const margin = (most - least) * 0.02 || 1;
+  return { log: false, range: [least - margin, most + margin] };
+}
+
+/**
+ * @param {Chart} chart
+ * @param {View} view
+ * @returns {[Scale, Scale]}
+ */
+function scalesOf(chart, view) {
+  const series = visibleSeries(chart, view);
+  const data = series.flatMap((one) => one.data);
+  const x = scaleOf(chart.x, [...data, ...series.flatMap((one) => one.crosses ?? [])].map((d) => d.x), false);
+  const y = scaleOf(chart.y, data.flatMap((datum) => datum.box ?? datum.y), true);
+  return view.zoom ? [{ ...x, range: view.zoom[0] }, { ...y, range: view.zoom[1] }] : [x, y];
+}
+
+/**
+ * @param {Axis} axis
+ * @param {Scale} scale
+ * @param {number} mostTicks
+ * @param {View} view
+ */
+function axisOptions(axis, { log, range }, mostTicks, view) {
+  const inks = inksOf(view);
+  const ticks = (axis.ticks ?? (log ? logTicks : linearTicks)(range, mostTicks, axis.whole ?? false))
+    .filter((tick) => tick >= range[0] && tick <= range[1]);
+  return {
+    type: /** @type {"value"} */ (log ? "log" : "value"),
+    min: range[0],
+    max: range[1],
+    name: log ? `${axis.title} (log scale)` : axis.title,
+    nameLocation: /** @type {const} */ ("middle"),
+    nameGap: 28,
+    nameTextStyle: { ...font, color: inks.faint },
+    axisLine: { show: true, onZero: false, lineStyle: { color: inks.faint } },
+    axisTick: { show: true, customValues: ticks },
+    axisLabel: { ...font, color: inks.text, customValues: ticks, hideOverlap: true, formatter: axis.format },
+    splitLine: { lineStyle: { color: inks.rule } },
+  };
+}
+
+/**
+ * @param {Series} series
+ * @param {Datum[]} marked
+ * @param {View} view
+ * @returns {SeriesOptions}
+ */
+function markerOptions({ label }, marked, view) {
+  const color = colourOf(label, view);
+  const hollow = { symbolSize: 11, itemStyle: { color: inksOf(view).paper, borderColor: color, borderWidth: 2 } };
+  return {
+    type: "scatter",
+    name: label,
+    symbol: lookOf(label).symbol,
+    symbolSize: 9,
+    itemStyle: { color, opacity: 1 },
+    z: 4,
+    data: marked.map(({ x, y, status = "ok" }) => ({ value: [x, y], ...(status === "ok" ? {} : hollow) })),
+  };
+}
+
+/**
+ * @param {Series} series
+ * @param {Scale[]} scales
+ * @param {View} view
+ * @returns {SeriesOptions[]}
+ */
+function lineOptions(series, [{ range: [left, right] }, { range: [, top] }], view) {
+  const { label, data, crosses = [] } = series;
+  const inView = data.filter(({ x }) => x >= left && x <= right);
+  const dense = inView.length > 100;
+  // A long line has just enough markers to be told by them.
+  const every = inView.length > 20 ? Math.ceil(inView.length / 6) : 1;
+  const marked = inView.filter(({ status = "ok" }, i) => i % every === Math.floor(every / 2) || status !== "ok");
+  const color = colourOf(label, view);
+  const { dashes } = lookOf(label);
+  return [
+    markerOptions(series, marked, view),
+    {
+      type: "line",
+      name: label,
+      showSymbol: false,
+      symbol: "none",
+      lineStyle: { color, width: dense ? 1 : 2, opacity: dense ? 0.8 : 1, type: dense ? "solid" : dashes },
+      data: data.map(({ x, y }) => [x, y]),
+    },
+    {
+      type: "scatter",
+      name: label,
+      symbol: "path://M1 0L5 4L9 0L10 1L6 5L10 9L9 10L5 6L1 10L0 9L4 5L0 1Z",
+      symbolSize: 10,
+      itemStyle: { color, opacity: 1 },
+      clip: false,
+      data: crosses.filter(({ x }) => x >= left && x <= right).map(({ x }) => [x, top]),
+    },
+  ];
+}
+
+/**
+ * The boxes of one x stand side by side. ECharts' own box plot has no place for the mean.
+ * @param {Series} series
+ * @param {Series[]} neighbours
+ * @param {View} view
+ * @returns {SeriesOptions[]}
+ */
+function boxOptions(series, neighbours, view) {
+  const room = 0.8 / Math.max(neighbours.length, 2);
+  const shift = (neighbours.indexOf(series) - (neighbours.length - 1) / 2) * room;
+  const data = series.data.map((datum) => ({ ...datum, x: datum.x + shift }));
+  const stroke = colourOf(series.label, view);
+  /** @type {import("echarts").CustomSeriesRenderItem} */
+  const renderItem = ({ dataIndex }, api) => {
+    const { x, y, box = [] } = data[dataIndex];
+    const [min, p25, p50, p75, max] = box.map((value) => api.coord([x, value])[1]);
+    const middle = api.coord([x, y])[0];
+    const half = Math.min(0.4 * (api.coord([x + room, y])[0] - middle), 16);
+    const across = (/** @type {number} */ height, /** @type {number} */ reach) =>
+      `M${middle - reach} ${height}H${middle + reach}`;
+    const outline = `M${middle - half} ${p25}H${middle + half}V${p75}H${middle - half}Z`;
+    const whiskers = `M${middle} ${min}V${p25}M${middle} ${p75}V${max}`;
+    const pathData = outline + whiskers + across(min, half / 2) + across(p50, half) + across(max, half / 2);
+    const fill = echarts.color.modifyAlpha(stroke, 0.25);
+    return { type: "path", shape: { pathData }, style: { stroke, fill, lineWidth: 1.3 } };
+  };
+  return [
+    markerOptions(series, data, view),
+    { type: "custom", name: series.label, clip: true, renderItem, data: data.map(({ x, y }) => [x, y]) },
+  ];
+}
+
+/**
+ * What each series has at `x`, or on a long line its highest point close by, so that spikes are easy to hit.
+ * @param {Chart} chart
+ * @param {View} view
+ * @param {Scale} scale
+ * @param {number} x
+ */
+function tooltipAt(chart, view, { log, range }, x) {
+  const along = log ? Math.log : Number;
+  const pixelsAway = (/** @type {Datum} */ datum) =>
+    (Math.abs(along(datum.x) - along(x)) * view.width) / (along(range[1]) - along(range[0]));
+  const nearest = (/** @type {Datum[]} */ data) => {
+    const close = data.length > 400 ? data.filter((datum) => pixelsAway(datum) < 3) : [];
+    if (close.length > 0) return [close.reduce((a, b) => (b.y > a.y ? b : a))];
+    return data.length > 0 ? [data.reduce((a, b) => (pixelsAway(b) < pixelsAway(a) ? b : a))] : [];
+  };
+  const found = visibleSeries(chart, view).flatMap(({ label, data, crosses = [] }) =>
+    [...nearest(data), ...nearest(crosses)].map((datum) => ({ label, ...datum })))
+    .filter((datum) => (chart.kind === "boxes" ? datum.x === Math.round(x) : pixelsAway(datum) < 15));
+
+  const describe = chart.x.describe ?? chart.x.format;
+  const oneX = found.length > 0 && found.every((datum) => datum.x === found[0].x);
+  const lines = found.map(({ label, x: at, y, text = chart.y.format(y), status = "ok" }) =>
+    element("div", "", swatch(label), `${label}: `, element("b", "", text), oneX ? "" : ` at ${describe(at)}`,
+      status === "ok" ? "" : ` (${status})`));
+  const events = chart.events?.get(x) ?? [];
+  return element("div", "tooltip", element("div", "faint", oneX ? describe(found[0].x) : ""), ...lines,
+    ...events.map((event) => element("div", "faint", event)));
+}
+
+/**
+ * @param {Chart} chart
+ * @param {View} view
+ * @param {number} top
+ * @returns {{options: Options, height: number}}
+ */
+function plotLayout(chart, view, top) {
+  const inks = inksOf(view);
+  const scales = scalesOf(chart, view);
+  const visible = visibleSeries(chart, view);
+  const labels = [...looks.keys()].filter((label) => chart.series.some((series) => series.label === label));
+  const legend = { itemWidth: 10, itemHeight: 10, itemGap: 12, padding: 0 };
+  const longestLabel = view.width - 50;
+  let legendRows = 1;
+  let used = 0;
+  for (const label of labels) {
+    const width = legend.itemWidth + 5 + Math.min(widthOf(label), longestLabel) + legend.itemGap;
+    if (used > 0 && used + width > view.width - 20) [legendRows, used] = [legendRows + 1, 0];
+    used += width;
+  }
+  const plotTop = top + legendRows * (font.fontSize + legend.itemGap) + 6;
+  const yAxis = axisOptions(chart.y, scales[1], 7, view);
+  const left = 34 + Math.max(30, ...yAxis.axisTick.customValues.map((tick) => widthOf(chart.y.format(tick))));
+  const xAxis = axisOptions(chart.x, scales[0], Math.floor(view.width / 90), view);
+  /** @type {SeriesOptions} */
+  const events = {
+    type: "line",
+    data: [],
+    markLine: {
+      symbol: "none",
+      label: { show: false },
+      lineStyle: { color: inks.faint, type: "dashed", width: 1 },
+      data: [...(chart.events?.keys() ?? [])].map((x) => ({ xAxis: x })),
+    },
+  };
+  const series = chart.series.flatMap((one) =>
+    chart.kind === "boxes" ? boxOptions(one, visible, view) : lineOptions(one, scales, view));
+  return {
+    height: plotTop + 290,
+    options: {
+      legend: {
+        ...legend,
+        top,
+        left: 10,
+        width: view.width - 20,
+        data: labels,
+        selected: Object.fromEntries(labels.map((label) => [label, !view.hidden.has(label)])),
+        formatter: (label) => echarts.format.truncateText(label, longestLabel, ruler.font),
+        inactiveColor: inks.rule,
+        textStyle: { ...font, color: inks.text },
+      },
+      grid: { top: plotTop, left, right: 24, bottom: 46, outerBoundsMode: "none" },
+      xAxis: { ...xAxis, splitLine: { ...xAxis.splitLine, show: chart.kind !== "boxes" } },
+      yAxis: { ...yAxis, nameGap: left - 20 },
+      series: [...series, events].map((one) => ({ ...one, silent: true, emphasis: { disabled: true } })),
+      toolbox: { show: false },
+      brush: { xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], transformable: false },
+      tooltip: {
+        trigger: "axis",
+        axisPointer: { axis: "x", lineStyle: { color: inks.faint } },
+        formatter: (hovered) => {
+          const [x] = /** @type {number[]} */ ([hovered].flat()[0].value);
+          return tooltipAt(chart, view, scales[0], x);
+        },
+      },
+    },
+  };
+}
+
+/**
+ * One bar for each series, lying down so that labels have room.
+ * @param {Chart} chart
+ * @param {View} view
+ * @param {number} top
+ * @returns {{options: Options, height: number}}
+ */
+function barLayout(chart, view, top) {
+  const inks = inksOf(view);
+  const bars = chart.series.flatMap(({ label, data }) => data.map((datum) => ({ label, ...datum })));
+  const textOf = (/** @type {Datum} */ { y, status = "ok" }) =>
+    chart.y.format(y) + (status === "ok" ? "" : ` (${status})`);
+  const labelWidth = Math.min(0.35 * view.width, Math.max(...bars.map(({ label }) => widthOf(label))) + 2);
+  const scale = scaleOf({ ...chart.y, log: false }, bars.map(({ y }) => y), true);
+  const right = Math.max(24, ...bars.map((bar) => widthOf(textOf(bar)) - 10));
+  return {
+    height: top + 30 * bars.length + 52,
+    options: {
+      grid: { top, left: labelWidth + 18, right, bottom: 46, outerBoundsMode: "none" },
+      xAxis: axisOptions(chart.y, scale, Math.floor(view.width / 100), view),
+      yAxis: {
+        type: "category",
+        inverse: true,
+        data: bars.map(({ label }) => label),
+        axisLine: { lineStyle: { color: inks.faint } },
+        axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "truncate", interval: 0 },
+      },
+      series: {
+        type: "bar",
+        barWidth: 18,
+        label: {
+          ...font,
+          show: true,
+          position: "right",
+          color: inks.text,
+          formatter: ({ dataIndex }) => textOf(bars[dataIndex]),
+        },
+        data: bars.map(({ label, y }) => ({ value: y, itemStyle: { color: colourOf(label, view) } })),
+      },
+      tooltip: {
+        formatter: (hovered) => {
+          const bar = bars[[hovered].flat()[0].dataIndex];
+          return element("div", "tooltip", swatch(bar.label), `${bar.label}: `, element("b", "", textOf(bar)));
+        },
+      },
+    },
+  };
+}
+
+/**
+ * @param {Chart} chart
+ * @param {View} view
+ * @returns {{options: Options, height: number}}
+ */
+function layoutOf(chart, view) {
+  const inks = inksOf(view);
+  const { options, height } = (chart.kind === "bars" ? barLayout : plotLayout)(chart, view, view.standalone ? 54 : 4);
+  return {
+    height,
+    options: {
+      ...options,
+      animation: false,
+      backgroundColor: view.standalone ? inks.paper : "transparent",
+      title: {
+        show: view.standalone,
+        text: chart.title,
+        subtext: chart.subject,
+        left: 5,
+        top: 5,
+        itemGap: 6,
+        textStyle: { ...font, fontSize: 14, color: inks.text },
+        subtextStyle: { ...font, color: inks.faint, width: view.width - 20, overflow: "truncate" },
+      },
+      tooltip: {
+        ...options.tooltip,
+        confine: true,
+        transitionDuration: 0,
+        backgroundColor: inks.paper,
+        borderColor: inks.rule,
+        textStyle: { ...font, color: inks.text },
+      },
+    },
+  };
+}
