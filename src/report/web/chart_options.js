@@ -254,7 +254,7 @@ function plotLayout(chart, view, top) {
       grid: { top: plotTop, left, right: 24, bottom: 46, outerBoundsMode: "none" },
       xAxis: { ...xAxis, splitLine: { ...xAxis.splitLine, show: chart.kind !== "boxes" } },
       yAxis: { ...yAxis, nameGap: left - 20 },
-      series: [...series, events].map((one) => ({ ...one, silent: true, emphasis: { disabled: true } })),
+      series: [...series, events].map((one) => ({ ...one, silent: true })),
       toolbox: { show: false },
       brush: { xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], transformable: false },
       tooltip: {
