@@ -68,7 +68,7 @@ std::vector<Subcommand> all_subcommands();
 void print(std::string_view text);
 struct ClosedOutput : std::exception {};
 
-/// Writes a view to a file that the user named, which may be /dev/stdout. Throws a UsageError.
+/// Writes in place, since the file may be a device or one that a CI server has prepared. Throws a UsageError.
 void write_view(const std::string& file, std::string_view text);
 
 }  // namespace mwbench

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -9,7 +8,6 @@
 #include "report/text_table.hpp"
 #include "scenario/text.hpp"
 #include "scenario/units.hpp"
-#include "system/files.hpp"
 
 namespace mwbench {
 namespace {
@@ -65,16 +63,9 @@ void check_form(const Arguments& arguments) {
   }
 }
 
-/// In place, since the file may be a device or one that a CI server has prepared.
-void write_view(const Arguments& arguments, const std::string& flag, const Comparison& comparison,
-                std::string (*view)(const Comparison&)) {
-  const auto file = arguments.value(flag);
-  if (!file) return;
-  try {
-    write_all(open_file(*file, O_WRONLY | O_CREAT | O_TRUNC).get(), view(comparison), *file);
-  } catch (const Failure& error) {
-    throw UsageError(flag + ": " + error.what());
-  }
+void write_if_asked(const Arguments& arguments, const std::string& flag, const Comparison& comparison,
+                    std::string (*view)(const Comparison&)) {
+  if (const auto file = arguments.value(flag)) parse_at(flag, [&] { write_view(*file, view(comparison)); });
 }
 
 int run(const Arguments& arguments) {
@@ -92,8 +83,8 @@ int run(const Arguments& arguments) {
   const auto gravest = comparison.judgement();
   const int failure = gravest == Judgement::regression ? exit_gate_failed : exit_unjudged;
   const int status = comparison.passes(gravest) ? exit_success : failure;
-  write_view(arguments, "--markdown", comparison, comparison_as_markdown);
-  write_view(arguments, "--junit", comparison, comparison_as_junit);
+  write_if_asked(arguments, "--markdown", comparison, comparison_as_markdown);
+  write_if_asked(arguments, "--junit", comparison, comparison_as_junit);
   print(json ? comparison_as_json(comparison, status)
              : comparison_for_terminal(comparison, wants_colour(STDOUT_FILENO)));
   return status;

@@ -1,7 +1,8 @@
+#include <unistd.h>
+
 #include "cli/command.hpp"
 #include "report/html.hpp"
 #include "report/terminal.hpp"
-#include "system/files.hpp"
 
 namespace mwbench {
 namespace {

@@ -99,9 +99,8 @@ Document document_of(const Summary& summary) {
     document.paragraph(describe_winner(section), Tone::strong);
     document.table(table_of(section));
     document.paragraph(table_footnote({section}), Tone::faint);
-    document.table(
-        table_of_means(section),
-        "Means, as the paper defines them: latency from the actual send, jitter as its mean deviation");
+    document.table(table_of_means(section),
+                   "Means: latency from the actual send, its mean deviation as jitter, and any round trip");
   }
   if (auto budgets = budget_table(sections); !budgets.rows.empty()) {
     document.heading("Budgets");

@@ -31,7 +31,7 @@ Facts facts_of(const Summary& summary) {
     for (const auto& [part, version] : trial.versions) facts[trial.label + " " + part].insert(version);
     if (trial.repeat != 1) continue;
     for (const auto& [name, value] : trial.options) facts[trial.label + " option " + name].insert(value);
-    for (const char* name : {"count", "duration_ns", "warmup", "warmup_ns", "ramp", "verify"}) {
+    for (const char* name : {"count", "duration_s", "warmup", "warmup_s", "ramp", "verify"}) {
       facts[trial.scenario + " " + name].insert(text_in(trial.settings, name));
     }
   }

@@ -39,7 +39,8 @@ interface Series {
 }
 
 interface Chart {
-  kind: "lines" | "boxes" | "bars";
+  /** "samples" are dots on a faint line, so that one series does not hide another. */
+  kind: "lines" | "samples" | "boxes" | "bars";
   title: string;
   /** The scenario and settings. */
   subject: string;

@@ -2,7 +2,6 @@
 // string as a template.
 
 /** @typedef {import("echarts").EChartsOption} Options */
-/** @typedef {import("echarts").SeriesOption} SeriesOptions */
 /** @typedef {{log: boolean, range: Interval}} Scale */
 
 const font = { fontFamily: "Helvetica, Arial, sans-serif", fontSize: 12 };
@@ -82,95 +81,6 @@ function axisOptions(axis, { log, range }, mostTicks, view) {
 }
 
 /**
- * @param {Series} series
- * @param {Datum[]} marked
- * @param {View} view
- * @returns {SeriesOptions}
- */
-function markerOptions({ label }, marked, view) {
-  const color = colourOf(label, view);
-  const hollow = { symbolSize: 11, itemStyle: { color: inksOf(view).paper, borderColor: color, borderWidth: 2 } };
-  return {
-    type: "scatter",
-    name: label,
-    symbol: lookOf(label).symbol,
-    symbolSize: 9,
-    itemStyle: { color, opacity: 1 },
-    z: 4,
-    data: marked.map(({ x, y, status = "ok" }) => ({ value: [x, y], ...(status === "ok" ? {} : hollow) })),
-  };
-}
-
-/**
- * @param {Series} series
- * @param {Scale[]} scales
- * @param {View} view
- * @returns {SeriesOptions[]}
- */
-function lineOptions(series, [{ range: [left, right] }, { range: [, top] }], view) {
-  const { label, data, crosses = [] } = series;
-  const inView = data.filter(({ x }) => x >= left && x <= right);
-  const dense = inView.length > 100;
-  // A long line has just enough markers to be told by them.
-  const every = inView.length > 20 ? Math.ceil(inView.length / 6) : 1;
-  const marked = inView.filter(({ status = "ok" }, i) => i % every === Math.floor(every / 2) || status !== "ok");
-  const color = colourOf(label, view);
-  const { dashes } = lookOf(label);
-  return [
-    markerOptions(series, marked, view),
-    {
-      type: "line",
-      name: label,
-      showSymbol: false,
-      symbol: "none",
-      lineStyle: { color, width: dense ? 1 : 2, opacity: dense ? 0.8 : 1, type: dense ? "solid" : dashes },
-      data: data.map(({ x, y }) => [x, y]),
-    },
-    {
-      type: "scatter",
-      name: label,
-      symbol: "path://M1 0L5 4L9 0L10 1L6 5L10 9L9 10L5 6L1 10L0 9L4 5L0 1Z",
-      symbolSize: 10,
-      itemStyle: { color, opacity: 1 },
-      clip: false,
-      data: crosses.filter(({ x }) => x >= left && x <= right).map(({ x }) => [x, top]),
-    },
-  ];
-}
-
-/**
- * The boxes of one x stand side by side. ECharts' own box plot has no place for the mean.
- * @param {Series} series
- * @param {Series[]} neighbours
- * @param {View} view
- * @returns {SeriesOptions[]}
- */
-function boxOptions(series, neighbours, view) {
-  const room = 0.8 / Math.max(neighbours.length, 2);
-  const shift = (neighbours.indexOf(series) - (neighbours.length - 1) / 2) * room;
-  const data = series.data.map((datum) => ({ ...datum, x: datum.x + shift }));
-  const stroke = colourOf(series.label, view);
-  /** @type {import("echarts").CustomSeriesRenderItem} */
-  const renderItem = ({ dataIndex }, api) => {
-    const { x, y, box = [] } = data[dataIndex];
-    const [min, p25, p50, p75, max] = box.map((value) => api.coord([x, value])[1]);
-    const middle = api.coord([x, y])[0];
-    const half = Math.min(0.4 * (api.coord([x + room, y])[0] - middle), 16);
-    const across = (/** @type {number} */ height, /** @type {number} */ reach) =>
-      `M${middle - reach} ${height}H${middle + reach}`;
-    const outline = `M${middle - half} ${p25}H${middle + half}V${p75}H${middle - half}Z`;
-    const whiskers = `M${middle} ${min}V${p25}M${middle} ${p75}V${max}`;
-    const pathData = outline + whiskers + across(min, half / 2) + across(p50, half) + across(max, half / 2);
-    const fill = echarts.color.modifyAlpha(stroke, 0.25);
-    return { type: "path", shape: { pathData }, style: { stroke, fill, lineWidth: 1.3 } };
-  };
-  return [
-    markerOptions(series, data, view),
-    { type: "custom", name: series.label, clip: true, renderItem, data: data.map(({ x, y }) => [x, y]) },
-  ];
-}
-
-/**
  * What each series has at `x`, or on a long line its highest point close by, so that spikes are easy to hit.
  * @param {Chart} chart
  * @param {View} view
@@ -210,20 +120,20 @@ function plotLayout(chart, view, top) {
   const inks = inksOf(view);
   const scales = scalesOf(chart, view);
   const visible = visibleSeries(chart, view);
-  const labels = [...looks.keys()].filter((label) => chart.series.some((series) => series.label === label));
+  const named = labels.filter((label) => chart.series.some((series) => series.label === label));
   const legend = { itemWidth: 10, itemHeight: 10, itemGap: 12, padding: 0 };
   const longestLabel = view.width - 50;
   let legendRows = 1;
   let used = 0;
-  for (const label of labels) {
+  for (const label of named) {
     const width = legend.itemWidth + 5 + Math.min(widthOf(label), longestLabel) + legend.itemGap;
     if (used > 0 && used + width > view.width - 20) [legendRows, used] = [legendRows + 1, 0];
     used += width;
   }
   const plotTop = top + legendRows * (font.fontSize + legend.itemGap) + 6;
-  const yAxis = axisOptions(chart.y, scales[1], 7, view);
+  const yAxis = axisOptions(chart.y, scales[1], 8, view);
   const left = 34 + Math.max(30, ...yAxis.axisTick.customValues.map((tick) => widthOf(chart.y.format(tick))));
-  const xAxis = axisOptions(chart.x, scales[0], Math.floor(view.width / 90), view);
+  const xAxis = axisOptions(chart.x, scales[0], Math.floor(view.width / 75), view);
   /** @type {SeriesOptions} */
   const events = {
     type: "line",
@@ -236,7 +146,7 @@ function plotLayout(chart, view, top) {
     },
   };
   const series = chart.series.flatMap((one) =>
-    chart.kind === "boxes" ? boxOptions(one, visible, view) : lineOptions(one, scales, view));
+    chart.kind === "boxes" ? boxOptions(one, visible, view) : lineOptions(chart, one, scales, view));
   return {
     height: plotTop + 290,
     options: {
@@ -245,8 +155,8 @@ function plotLayout(chart, view, top) {
         top,
         left: 10,
         width: view.width - 20,
-        data: labels,
-        selected: Object.fromEntries(labels.map((label) => [label, !view.hidden.has(label)])),
+        data: named,
+        selected: Object.fromEntries(named.map((label) => [label, !view.hidden.has(label)])),
         formatter: (label) => echarts.format.truncateText(label, longestLabel, ruler.font),
         inactiveColor: inks.rule,
         textStyle: { ...font, color: inks.text },
@@ -288,7 +198,7 @@ function barLayout(chart, view, top) {
     height: top + 30 * bars.length + 52,
     options: {
       grid: { top, left: labelWidth + 18, right, bottom: 46, outerBoundsMode: "none" },
-      xAxis: axisOptions(chart.y, scale, Math.floor(view.width / 100), view),
+      xAxis: axisOptions(chart.y, scale, Math.floor(view.width / 80), view),
       yAxis: {
         type: "category",
         inverse: true,

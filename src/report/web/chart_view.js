@@ -115,7 +115,8 @@ class ChartGroup {
     this.pickers = element("div", "pickers");
     this.grid = element("div", "charts");
     this.section = element("section", "", element("header", "", element("h2", "", scenario), this.pickers), this.grid);
-    new ResizeObserver(() => requestAnimationFrame(() => this.refresh())).observe(this.grid);
+    // Each scenario draws in a task of its own, so the tables show at once however many there are.
+    new ResizeObserver(() => setTimeout(() => this.refresh())).observe(this.grid);
   }
 
   /** @param {Chart[]} charts Those with nothing to draw are left out. */

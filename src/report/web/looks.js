@@ -63,11 +63,11 @@ function looksOf(variants) {
   const transportOf = new Map(variants.map(({ label, transport }) => [label, transport]));
   const transports = new Set(transportOf.values());
   const spare = [...palette].filter(([name]) => !transports.has(name)).map(([, colours]) => colours);
-  const labels = [...transportOf.keys()].sort();
+  const sorted = [...transportOf.keys()].sort();
   const looks = new Map();
   for (const transport of [...transports].sort()) {
     const [light, dark] = palette.get(transport) ?? spare.shift() ?? ["#555555", "#bbbbbb"];
-    labels.filter((label) => transportOf.get(label) === transport).forEach((label, i) => {
+    sorted.filter((label) => transportOf.get(label) === transport).forEach((label, i) => {
       const { shade, dashes } = variations[i % variations.length];
       const symbol = markers[looks.size % markers.length];
       looks.set(label, { light: shaded(light, shade), dark: shaded(dark, shade), symbol, dashes });
@@ -83,6 +83,9 @@ const looks = looksOf([
   ...page.sections.flatMap((section) => section.cases).flatMap((one) => one.entries),
   ...page.trends.flatMap((scenario) => scenario.cases).flatMap((one) => one.lines),
 ]);
+
+/** In the order that every chart uses. */
+const labels = [...looks.keys()];
 
 /** @type {(label: string) => Look} */
 const lookOf = (label) => /** @type {Look} */ (looks.get(label));

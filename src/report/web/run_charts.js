@@ -52,8 +52,10 @@ const repeatsIn = (section) =>
  */
 function subjectOf({ section, chosen, repeat }, oneRepeat, swept = -1) {
   const settings = chosen.settings.map(({ value, text }, i) => {
-    const hasUnit = value !== null && ["size", "rate"].includes(section.varying[i]);
-    return i === swept ? "" : hasUnit ? text : `${section.varying[i]} ${text}`;
+    const name = section.varying[i];
+    if (i === swept) return "";
+    if (value === null || name === "watermark") return `${name} ${text}`;
+    return ["size", "rate"].includes(name) ? text : `${text} ${value === 1 ? name.slice(0, -1) : name}`;
   });
   const repeats = repeatsIn(section);
   const evidence = repeats === 1 ? "" : oneRepeat ? `repeat ${repeat}` : `${repeats} repeats`;
@@ -77,7 +79,7 @@ function casesAlong({ section, chosen }, swept) {
  * @returns {Series[]}
  */
 function seriesOver(cases, datumOf) {
-  return [...looks.keys()].map((label) => ({
+  return labels.map((label) => ({
     label,
     data: cases.flatMap((one, place) =>
       one.entries.flatMap((entry) => (entry.label === label ? datumOf(entry, place) ?? [] : []))),
@@ -99,11 +101,12 @@ function sweepCharts(choice, swept) {
   const ticks = cases.map((one) => one.settings[swept].value ?? 0);
   if (cases.length < 2) return [];
   const name = timeName(choice.chosen);
+  const exact = (/** @type {number} */ value) => cases[ticks.indexOf(value)]?.settings[swept].text ?? "";
   /** @type {Axis} */
   const x = {
     title: bySize ? "Message size" : "Offered rate per publisher",
-    format: bySize ? formatSize : formatRate,
-    describe: (value) => cases[ticks.indexOf(value)].settings[swept].text,
+    format: (value) => (exact(value).length < 8 ? exact(value) : (bySize ? formatSize : formatRate)(value)),
+    describe: exact,
     log: ticks[(ticks.length - 1) >> 1] < 0.3 * ticks[ticks.length - 1],
     ticks,
   };
@@ -173,7 +176,8 @@ function repeatCharts(choice) {
   const name = capitalised(timeName(choice.chosen));
   const subject = subjectOf(choice, true);
   const trials = choice.chosen.entries.flatMap(({ label, status, repeats }) =>
-    repeats.filter(({ repeat }) => repeat === choice.repeat).map((trial) => ({ label, status, ...trial })));
+    repeats.filter(({ repeat }) => repeat === choice.repeat).map((trial) => ({ label, status, ...trial })))
+    .sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label));
   const anyLost = trials.some(({ lost }) => lost.length > 0);
   const paths = trials.map((trial) => trial.paths).find((some) => some.length > 0) ?? [];
   const fansOut = paths.some(({ subscriber }) => subscriber > 0);
@@ -188,7 +192,7 @@ function repeatCharts(choice) {
   };
   /** @type {(title: string, y: Axis, key: "times" | "inFlight" | "readCalls", note: string) => Chart} */
   const timeline = (title, y, key, note) => ({
-    kind: "lines",
+    kind: key === "inFlight" ? "lines" : "samples",
     title,
     subject,
     note,
@@ -222,9 +226,10 @@ function repeatCharts(choice) {
       series: trials.map(({ label, tail }) => ({ label, data: percentileCurve(tail) })),
     },
     timeline(`${name} against message number`, timeAxis(name), "times",
-      `The lowest and highest of each stretch of messages.${anyLost ? " A cross marks a loss." : ""}`),
-    timeline("Queue depth", { title: "Messages in flight", format: formatCount, whole: true }, "inFlight",
-      `Sent and not yet ${choice.chosen.echo ? "returned" : "received"}, as each message is sent.`),
+      `Each stretch of messages keeps its lowest and highest.${anyLost ? " A cross marks a loss." : ""}`),
+    timeline("Queue depth", { title: "Messages in flight", format: formatCount, log: false, whole: true }, "inFlight",
+      `Sent and not yet ${choice.chosen.echo ? "returned" : "received"}, as each message is sent.` +
+      (anyLost ? " Lost messages stay in the count." : "")),
     timeline("Duration of read calls", timeAxis("Time in the read call"), "readCalls",
       "Each polling read that returned a message."),
   ];
