@@ -7,7 +7,7 @@ type Interval = [from: number, to: number];
 interface Axis {
   title: string;
   /** A value with its unit. */
-  format(value: number): string;
+  format(value: number, digits?: number): string;
   /** For hovering, where `format` is not exact enough. */
   describe?(value: number): string;
   /** If absent, logarithmic when the values span more than twentyfold. */

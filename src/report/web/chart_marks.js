@@ -56,7 +56,7 @@ function lineOptions(chart, series, [{ range: [left, right] }, { range: [, top] 
   const marked = inView.filter(({ status = "ok" }, i) => i % every === first || status !== "ok");
   const color = colourOf(label, view);
   const stroke = chart.kind === "samples"
-    ? { width: 1, opacity: 0.18 }
+    ? { width: 1, opacity: inView.length > 300 ? 0.18 : 0.4 }
     : { width: inView.length > 100 ? 1.3 : 2, type: lookOf(label).dashes };
   return [
     markerOptions(series, marked, view),

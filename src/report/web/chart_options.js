@@ -65,6 +65,8 @@ function axisOptions(axis, { log, range }, mostTicks, view) {
   const inks = inksOf(view);
   const ticks = (axis.ticks ?? (log ? logTicks : linearTicks)(range, mostTicks, axis.whole ?? false))
     .filter((tick) => tick >= range[0] && tick <= range[1]);
+  // Ticks are round, so the further digits show only when zoomed in far.
+  const formatter = (/** @type {number} */ tick) => axis.format(tick, 7);
   return {
     type: /** @type {"value"} */ (log ? "log" : "value"),
     min: range[0],
@@ -75,7 +77,7 @@ function axisOptions(axis, { log, range }, mostTicks, view) {
     nameTextStyle: { ...font, color: inks.faint },
     axisLine: { show: true, onZero: false, lineStyle: { color: inks.faint } },
     axisTick: { show: true, customValues: ticks },
-    axisLabel: { ...font, color: inks.text, customValues: ticks, hideOverlap: true, formatter: axis.format },
+    axisLabel: { ...font, color: inks.text, customValues: ticks, hideOverlap: true, formatter },
     splitLine: { lineStyle: { color: inks.rule } },
   };
 }
@@ -132,7 +134,7 @@ function plotLayout(chart, view, top) {
   }
   const plotTop = top + legendRows * (font.fontSize + legend.itemGap) + 6;
   const yAxis = axisOptions(chart.y, scales[1], 8, view);
-  const left = 34 + Math.max(30, ...yAxis.axisTick.customValues.map((tick) => widthOf(chart.y.format(tick))));
+  const left = 34 + Math.max(30, ...yAxis.axisLabel.customValues.map(yAxis.axisLabel.formatter).map(widthOf));
   const xAxis = axisOptions(chart.x, scales[0], Math.floor(view.width / 75), view);
   /** @type {SeriesOptions} */
   const events = {

@@ -9,18 +9,18 @@
 function formatScaled(value, step, units, digits) {
   const rounded = (/** @type {number} */ power) => Number((value / step ** power).toPrecision(digits));
   let power = 0;
-  while (power + 1 < units.length && Math.abs(rounded(power)) >= step) power += 1;
+  while (power + 1 < units.length && Math.abs(rounded(power)) >= 1000) power += 1;
   return value === 0 ? "0" : `${rounded(power)}${units[power]}`;
 }
 
-/** @type {(nanoseconds: number) => string} */
-const formatTime = (nanoseconds) => formatScaled(nanoseconds, 1000, [" ns", " µs", " ms", " s"], 3);
+/** @type {(nanoseconds: number, digits?: number) => string} */
+const formatTime = (nanoseconds, digits = 3) => formatScaled(nanoseconds, 1000, [" ns", " µs", " ms", " s"], digits);
 /** @type {(bytes: number) => string} */
 const formatSize = (bytes) => formatScaled(bytes, 1024, [" B", " KiB", " MiB", " GiB"], 3);
 /** @type {(hertz: number) => string} */
 const formatRate = (hertz) => formatScaled(hertz, 1000, [" Hz", " kHz", " MHz"], 3);
-/** @type {(perSecond: number) => string} */
-const formatThroughput = (perSecond) => formatScaled(perSecond, 1000, ["/s", "k/s", "M/s", "G/s"], 3);
+/** @type {(perSecond: number, digits?: number) => string} */
+const formatThroughput = (perSecond, digits = 3) => formatScaled(perSecond, 1000, ["/s", "k/s", "M/s", "G/s"], digits);
 /** @type {(count: number) => string} */
 const formatCount = (count) => count.toLocaleString("en-US");
 
