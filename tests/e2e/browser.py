@@ -39,7 +39,7 @@ class Browser:
     def console(self):
         """Fails on anything that the page has logged, thrown or tried to load."""
         entries = self.driver.get_log("browser")
-        assert entries == []
+        assert entries == [], entries
         return entries
 
     def evaluate(self, expression, *arguments):

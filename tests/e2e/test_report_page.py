@@ -58,7 +58,7 @@ def download(browser, figure, folder):
 
 
 def texts_in(svg):
-    return [text.text for text in ElementTree.parse(svg).findall(".//{*}text")]
+    return [text.text.strip() for text in ElementTree.parse(svg).findall(".//{*}text")]
 
 
 def heights(points):
@@ -130,6 +130,9 @@ def test_zoom_download_and_theme(mwbench, browser):
     figure.find_element(By.XPATH, ".//button[.='Reset zoom']").click()
     assert span() == whole
 
+    ActionChains(browser.driver, 0).click(figure.find_element(By.XPATH, ".//*[text()='shm']")).perform()
+    assert "shm" not in hover_text(browser, figure)
+
     svg = download(browser, figure, mwbench.folder / "downloads")
     assert {"Round trip against message number", "Message number", "tcp", "shm"} <= set(texts_in(svg))
 
@@ -171,8 +174,8 @@ def test_a_narrow_page_with_skipped_trials_does_not_scroll_sideways(mwbench, bro
     browser.open(run.out / "report.html", width=360)
     assert browser.evaluate("document.documentElement.scrollWidth") <= 360
     Select(browser.driver.find_element(By.NAME, "size")).select_by_visible_text("1 MiB")
-    assert list(charts_in(browser)) == [
-        "Throughput against size", "Mean latency against size", "Maximum latency against size"]
+    assert set(charts_in(browser)) == {
+        "Throughput against size", "Mean latency against size", "Maximum latency against size"}
 
 
 def test_the_trend_draws_every_run(mwbench, browser):

@@ -58,7 +58,7 @@ interface View {
   dark: boolean;
   /** A file carries its own title and background. */
   standalone: boolean;
-  /** Labels that are switched off in the legend. */
+  /** Names that are switched off in the legend. */
   hidden: Set<string>;
   zoom: [x: Interval, y: Interval] | null;
 }

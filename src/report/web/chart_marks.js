@@ -3,6 +3,12 @@
 /** @typedef {import("echarts").SeriesOption} SeriesOptions */
 
 /**
+ * ECharts 6.1 uses text as the keys of plain objects, which a label such as "__proto__" would corrupt.
+ * @type {(label: string) => string}
+ */
+const nameOf = (label) => (label in Object.prototype ? `${label} ` : label.replaceAll("\n", " "));
+
+/**
  * @param {Series} series
  * @param {Datum[]} marked
  * @param {View} view
@@ -13,7 +19,7 @@ function markerOptions({ label }, marked, view) {
   const hollow = { symbolSize: 11, itemStyle: { color: inksOf(view).paper, borderColor: color, borderWidth: 2 } };
   return {
     type: "scatter",
-    name: label,
+    name: nameOf(label),
     symbol: lookOf(label).symbol,
     symbolSize: 10,
     itemStyle: { color, opacity: 1, borderColor: inksOf(view).paper, borderWidth: 0.8 },
@@ -37,7 +43,7 @@ function dotOptions(label, dots, view) {
     style: { stroke: colourOf(label, view), fill: "none", lineWidth: dots.length > 300 ? 2.2 : 4, lineCap: "round" },
   });
   const data = dots.slice(0, 1).map(({ x, y }) => [x, y]);
-  return { type: "custom", name: label, clip: true, z: 3, renderItem, data };
+  return { type: "custom", name: nameOf(label), clip: true, z: 3, renderItem, data };
 }
 
 /**
@@ -63,7 +69,7 @@ function lineOptions(chart, series, [{ range: [left, right] }, { range: [, top] 
     ...(chart.kind === "samples" ? [dotOptions(label, inView, view)] : []),
     {
       type: "line",
-      name: label,
+      name: nameOf(label),
       symbol: "none",
       z: 2,
       lineStyle: { color, ...stroke },
@@ -71,7 +77,7 @@ function lineOptions(chart, series, [{ range: [left, right] }, { range: [, top] 
     },
     {
       type: "scatter",
-      name: label,
+      name: nameOf(label),
       symbol: "path://M1 0L5 4L9 0L10 1L6 5L10 9L9 10L5 6L1 10L0 9L4 5L0 1Z",
       symbolSize: 10,
       itemStyle: { color, opacity: 1 },
@@ -107,8 +113,9 @@ function boxOptions(series, neighbours, view) {
     const fill = echarts.color.modifyAlpha(stroke, 0.25);
     return { type: "path", shape: { pathData }, style: { stroke, fill, lineWidth: 1.3 } };
   };
+  const name = nameOf(series.label);
   return [
     markerOptions(series, data, view),
-    { type: "custom", name: series.label, clip: true, renderItem, data: data.map(({ x, y }) => [x, y]) },
+    { type: "custom", name, clip: true, renderItem, data: data.map(({ x, y }) => [x, y]) },
   ];
 }

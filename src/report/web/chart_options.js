@@ -21,7 +21,7 @@ function inksOf({ dark }) {
 const colourOf = (label, view) => (view.dark ? lookOf(label).dark : lookOf(label).light);
 
 /** @type {(chart: Chart, view: View) => Series[]} */
-const visibleSeries = (chart, view) => chart.series.filter(({ label }) => !view.hidden.has(label));
+const visibleSeries = (chart, view) => chart.series.filter(({ label }) => !view.hidden.has(nameOf(label)));
 
 /**
  * @param {Axis} axis
@@ -157,9 +157,9 @@ function plotLayout(chart, view, top) {
         top,
         left: 10,
         width: view.width - 20,
-        data: named,
-        selected: Object.fromEntries(named.map((label) => [label, !view.hidden.has(label)])),
-        formatter: (label) => echarts.format.truncateText(label, longestLabel, ruler.font),
+        data: named.map(nameOf),
+        selected: Object.fromEntries([...view.hidden].map((name) => [name, false])),
+        formatter: (name) => echarts.format.truncateText(name, longestLabel, ruler.font),
         inactiveColor: inks.rule,
         textStyle: { ...font, color: inks.text },
       },
@@ -168,7 +168,7 @@ function plotLayout(chart, view, top) {
       yAxis: { ...yAxis, nameGap: left - 20 },
       series: [...series, events].map((one) => ({ ...one, silent: true })),
       toolbox: { show: false },
-      brush: { xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], transformable: false },
+      brush: { z: 5, xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], transformable: false },
       tooltip: {
         trigger: "axis",
         axisPointer: { axis: "x", lineStyle: { color: inks.faint } },
@@ -204,7 +204,7 @@ function barLayout(chart, view, top) {
       yAxis: {
         type: "category",
         inverse: true,
-        data: bars.map(({ label }) => label),
+        data: bars.map(({ label }) => nameOf(label)),
         axisLine: { lineStyle: { color: inks.faint } },
         axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "truncate", interval: 0 },
       },
