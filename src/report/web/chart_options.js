@@ -166,9 +166,10 @@ function plotLayout(chart, view, top) {
       grid: { top: plotTop, left, right: 24, bottom: 46, outerBoundsMode: "none" },
       xAxis: { ...xAxis, splitLine: { ...xAxis.splitLine, show: chart.kind !== "boxes" } },
       yAxis: { ...yAxis, nameGap: left - 20 },
-      series: [...series, events].map((one) => ({ ...one, silent: true })),
+      // Without a zlevel, ECharts 6.1 logs a warning for a custom series during a drag.
+      series: [...series, events].map((one) => ({ ...one, silent: true, zlevel: 0 })),
       toolbox: { show: false },
-      brush: { z: 5, xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], transformable: false },
+      brush: { xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], transformable: false },
       tooltip: {
         trigger: "axis",
         axisPointer: { axis: "x", lineStyle: { color: inks.faint } },
