@@ -59,7 +59,7 @@ void Connection::log_in(const BrokerAddress& broker, const std::string& containe
         tls_options(broker, broker.verify ? proton::ssl::VERIFY_PEER_NAME : proton::ssl::ANONYMOUS_PEER));
   }
   try {
-    handshake(broker, options);
+    handshake(broker, options, connect_patience);
   } catch (const Failure& failure) {
     if (says(failure, "Authentication failed")) {
       throw Failure(std::string(failure.what()) + "; check the user name and password");
@@ -73,8 +73,9 @@ void Connection::log_in(const BrokerAddress& broker, const std::string& containe
 // sends no password, tells them apart.
 std::string Connection::certificate_fault(const BrokerAddress& broker) {
   try {
-    Connection().handshake(broker, proton::connection_options().ssl_client_options(
-                                       tls_options(broker, proton::ssl::VERIFY_PEER)));
+    Connection().handshake(
+        broker,
+        proton::connection_options().ssl_client_options(tls_options(broker, proton::ssl::VERIFY_PEER)), 1s);
   } catch (const Failure& failure) {
     if (says(failure, "certificate verify failed")) {
       return "the broker's certificate is from an unknown CA, or has expired; give its CA as ca_file=";
@@ -84,8 +85,9 @@ std::string Connection::certificate_fault(const BrokerAddress& broker) {
          " (Proton matches DNS names, not IP addresses)";
 }
 
-void Connection::handshake(const BrokerAddress& broker, proton::connection_options options) {
-  const auto deadline = Clock::now() + connect_patience;
+void Connection::handshake(const BrokerAddress& broker, proton::connection_options options,
+                           Duration patience) {
+  const auto deadline = Clock::now() + patience;
   start(connect_socket(broker.host, broker.port, SOCK_STREAM), broker.endpoint());
   to_broker_ = true;
   // TLS checks the name that is set when configuring, and the broker is sent the one set when opening.
@@ -139,6 +141,8 @@ void Connection::write() {
     if (filled && output.size > 0) output = driver_.write_buffer();
   }
   written_ = true;
+  // Proton reports a failed login only once it was asked for output, and RabbitMQ then stays silent.
+  if (!opened_) dispatch();
 }
 
 bool Connection::read() {

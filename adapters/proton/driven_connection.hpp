@@ -68,7 +68,7 @@ class Connection : protected proton::messaging_handler {
   static constexpr Duration overrun = 1ms;
 
   static std::string certificate_fault(const BrokerAddress& broker);
-  void handshake(const BrokerAddress& broker, proton::connection_options options);
+  void handshake(const BrokerAddress& broker, proton::connection_options options, Duration patience);
   void start(Descriptor socket, std::string peer);
   /// False if nothing arrived and no room to write came up.
   bool wait_and_read(Duration patience);
