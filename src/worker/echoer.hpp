@@ -8,6 +8,9 @@
 
 namespace mwbench {
 
+/// After this, a waiting publisher is flushed, so that a refusal of its last message comes to light.
+inline constexpr Duration suspicious_silence = 1s;
+
 /// Offers a message until the middleware takes it. Throws a Failure after the timeout, and returns
 /// false if the trial ends first. For the main thread, once a first attempt was refused.
 bool keep_publishing(Publisher& publisher, Bytes message, Node& node);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scenario/units.hpp"
+#include "worker/echoer.hpp"
 
 namespace mwbench {
 namespace {
@@ -132,8 +133,10 @@ void Sender::do_chores(TimePoint now) {
   next_chores_ = now + chore_interval;
   const auto reached = paths_.reached();
   const auto timeout = node_.job.settings.timeout;
+  const auto silent = silence_.at(now, reached);
+  if (silent > suspicious_silence) publisher_->flush(0ns);
   // A slow best-effort stream can lose a message or two and still be alive.
-  if (silence_.at(now, reached) > timeout && next_seq_ - reached >= (reliable_ ? 1 : 4)) {
+  if (silent > timeout && next_seq_ - reached >= (reliable_ ? 1 : 4)) {
     throw Failure(fmt::format("{} for {}", paths_.describe_silence(), format_time(timeout)));
   }
 }

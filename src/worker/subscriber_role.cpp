@@ -28,10 +28,15 @@ class SubscriberRole final : public Role {
 
   std::optional<Accounts> run() override {
     const bool listener = job_.session.options.listener();
+    auto last_active = Clock::now();
     while (!node_.control.leaving()) {
       if (listener) echoer_.echo_deferred();
       const bool received = !listener && inbox_.receive_from(*subscriber_);
-      node_.dead_man.feed(received ? inbox_.last_stamp() : Clock::now());
+      const auto now = received ? inbox_.last_stamp() : Clock::now();
+      node_.dead_man.feed(now);
+      const bool suspicious = !received && now - last_active > suspicious_silence;
+      if (suspicious && publisher_ && !listener) publisher_->flush(0ns);
+      if (received || suspicious) last_active = now;
     }
     return std::nullopt;
   }
