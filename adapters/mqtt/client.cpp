@@ -153,7 +153,7 @@ mqtt::properties Client::await_connection() {
 // Paho C 1.3.12 resumes a partial write only when something arrives or a second has passed. On a
 // blocking socket there is none. The limits return Paho to its own way if the broker stands still.
 void Client::wait_inside_writes() {
-  const timeval limit{0, 100'000};
+  const timeval limit{1, 0};
   for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO}) {
     checked(setsockopt(socket_.get(), SOL_SOCKET, option, &limit, sizeof limit), "set a socket's time limit");
   }
