@@ -7,7 +7,6 @@
 namespace mwbench {
 namespace {
 
-constexpr double most_repeats_advised = 1000;
 /// The chance that the advised repeats still do not decide.
 constexpr double advice_risk = 0.2;
 

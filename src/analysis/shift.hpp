@@ -22,13 +22,15 @@ struct Evidence {
   bool paired = false;
 };
 
+inline constexpr int most_repeats_advised = 1000;
+
 struct Shift {
   Judgement judgement = Judgement::unjudged;
   RatioEstimate estimate;
   double p = 1;
   /// After Holm's correction.
   double adjusted_p = 1;
-  /// The repeats a side that would probably decide what is undecided; absent if that is beyond reach.
+  /// The repeats a side that would probably decide what is undecided; absent if over the most advised.
   std::optional<std::size_t> repeats_needed;
 };
 

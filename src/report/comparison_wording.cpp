@@ -100,7 +100,7 @@ std::string remark_on(const GateCheck& check) {
   if (check.judgement == Judgement::unjudged) return fmt::format("too few repeats; use --repeat {}", *needed);
   if (check.judgement != Judgement::inconclusive) return {};
   return needed ? fmt::format("about {} repeats would decide", *needed)
-                : "no likely number of repeats decides";
+                : fmt::format("even {} repeats may not decide", most_repeats_advised);
 }
 
 std::string describe_check(const GateCheck& check) {
