@@ -183,7 +183,7 @@ def test_pairing_sees_through_a_drifting_machine(mwbench, real, repeats, tmp_pat
     ("good absent", "absent is not a result folder"), ("damaged good", "is damaged"), ("good newer", "format 2"),
     ("good", "two folders"), ("good --base mqtt", "two labels"), ("good --base mqtt --new mqtt", "same label"),
     ("good --base mqtt --new mqt", 'did you mean "mqtt"'), ("good good --metric p55", "unknown figure"),
-    ("good good --threshold 5", "such as 5%"), ("good good --junit absent/file.xml", "--junit")])
+    ("good good --threshold 5", "such as 5%"), ("good good --junit absent/file.xml", "absent/file.xml")])
 def test_bad_input_names_its_cause(mwbench, real, repeats, tmp_path, words, cause):
     text = (write_summary(tmp_path / "good", real, repeats()) / "summary.json").read_text()
     (write_summary(tmp_path / "damaged", real, []) / "summary.json").write_text(text[:len(text) // 2])
