@@ -116,6 +116,8 @@ bool write_within(Duration patience, Write try_write) {
 
 inline Traits common_traits(const Options& options, const Workload& workload) {
   Traits traits{.guarantee = workload.delivery, .crosses_threads = !options.listener()};
+  // The preset asks for more, but gains little beyond this.
+  traits.receive_buffer = options.number("socket_buffer", tuned(options) ? 4 << 20 : 0);
   if (workload.processes > participants_per_domain) {
     traits.unsupported = fmt::format("a DDS domain has ports for {} processes on one host, and this needs {}",
                                      participants_per_domain, workload.processes);

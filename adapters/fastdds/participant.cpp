@@ -200,7 +200,7 @@ api::DomainParticipantQos Participant::participant_qos(dds::Role role) {
 void Participant::join_domain(const api::DomainParticipantQos& qos) {
   const auto segments = transports_of<net::SharedMemTransportDescriptor>(qos);
   for (const auto* shm : segments) require_shared_memory(shm->segment_size() + default_segment_size);
-  if (!segments.empty() || settings_.path == Path::data_sharing) claim_.emplace(session_.private_domain);
+  if (!segments.empty() || settings_.path == Path::data_sharing) claim_.emplace();
 
   participant_ = {made(factory().create_participant(dds::domain_of(session_), qos), "a participant"),
                   [](api::DomainParticipant* participant) {

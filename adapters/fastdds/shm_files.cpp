@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view folder = "/dev/shm";
 constexpr std::string_view lock_suffix = "_el";
 
-std::string claim_prefix(int private_domain) { return fmt::format("mwbench_fastdds_{}_", private_domain); }
+constexpr std::string_view claim_prefix = "mwbench_fastdds_";
 
 std::vector<fs::path> entries_of(const fs::path& directory) {
   std::error_code absent;
@@ -105,8 +105,8 @@ std::string shared_memory_shortage(std::uint64_t bytes) {
       static_cast<double>(bytes) / mebibyte, folder, static_cast<double>(available) / mebibyte);
 }
 
-ShmClaim::ShmClaim(int private_domain) : locked_before_(stems_locked_by_this_process()) {
-  auto name = fmt::format("{}/{}XXXXXX", folder, claim_prefix(private_domain));
+ShmClaim::ShmClaim() : locked_before_(stems_locked_by_this_process()) {
+  auto name = fmt::format("{}/{}XXXXXX", folder, claim_prefix);
   file_ = Descriptor(checked(mkostemp(name.data(), O_CLOEXEC), "make a file in /dev/shm"));
   path_ = name;
   flock(file_.get(), LOCK_EX);
@@ -124,10 +124,9 @@ bool ShmClaim::record(const std::string& guid_prefix) {
   return !made.empty();
 }
 
-void sweep_shared_memory(const Session& session) {
-  const auto prefix = claim_prefix(session.private_domain);
+void sweep_shared_memory() {
   for (const auto& file : entries_of(folder)) {
-    if (file.filename().string().starts_with(prefix) && is_ours(file) && !is_locked(file))
+    if (file.filename().string().starts_with(claim_prefix) && is_ours(file) && !is_locked(file))
       remove_claimed(file);
   }
 }

@@ -19,7 +19,7 @@ std::string shared_memory_shortage(std::uint64_t bytes);
 class ShmClaim {
  public:
   /// Make it before the participant, and destroy it after.
-  explicit ShmClaim(int private_domain);
+  ShmClaim();
   ~ShmClaim();
 
   /// Lists what the new participant made and will make. False if it made no segment or port.
@@ -31,7 +31,7 @@ class ShmClaim {
   Descriptor file_;
 };
 
-/// Removes the files of every claim on this private domain whose process is gone.
-void sweep_shared_memory(const Session& session);
+/// Removes the files of every claim whose process is gone, also one of an earlier run.
+void sweep_shared_memory();
 
 }  // namespace mwbench::fast_dds

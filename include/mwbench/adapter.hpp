@@ -75,8 +75,9 @@ struct Adapter {
   /// installed, and returns nothing if these options need none.
   std::optional<BrokerRecipe> (*broker)(const Options&) = nullptr;
 
-  /// Optional. Runs once a trial's workers are gone, to remove files that killed ones left.
-  void (*sweep)(const Session&) = nullptr;
+  /// Optional. Removes the files that killed workers of any run left, and no others. It runs before a
+  /// run, and once a trial's workers are gone.
+  void (*sweep)() = nullptr;
 };
 
 /// An `Adapter::open` for a Transport that is constructed from the Session.

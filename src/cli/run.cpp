@@ -55,7 +55,7 @@ int run(const Arguments& arguments) {
   catch_stop_signals();
   auto folder = open_folder(arguments, format, fresh);
   if (resume) plan = unfinished_part(plan, fresh, folder);
-  run_plan(plan, {folder, topology, strict});
+  run_plan(plan, {folder, topology, strict, built_registry()});
   folder.save();
   save_report(folder);
 

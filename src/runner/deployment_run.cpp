@@ -107,7 +107,7 @@ Outcome DeploymentRun::run(BrokerPool& brokers) {
   for (const pid_t process : broker_processes_) schedule_process(process, std::nullopt);
   if (watchdog_) outcome_.priority_ended = watchdog_->fired_at();
   watchdog_.reset();
-  if (const auto sweep = deployment_.variant->adapter->sweep; sweep != nullptr && lease) sweep(job_.session);
+  if (const auto sweep = deployment_.variant->adapter->sweep; sweep != nullptr) sweep();
 
   outcome_.foreign_messages = recording_.foreign_messages();
   outcome_.recorder_held_up = recording_.held_up();

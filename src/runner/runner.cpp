@@ -26,6 +26,13 @@ Fields describe_environment() {
   return facts;
 }
 
+Runner::Runner(ResultFolder& folder, Topology topology, bool strict, const Registry& registry)
+    : folder_(folder), topology_(std::move(topology)), strict_(strict), brokers_(folder) {
+  for (const auto& adapter : registry.adapters) {
+    if (adapter.sweep != nullptr) adapter.sweep();
+  }
+}
+
 void Runner::run(const Deployment& deployment, const ShowActivity& show) {
   if (deployment.skipped()) {
     folder_.add(trial_outline(deployment, 0));

@@ -10,8 +10,7 @@ Fields describe_environment();
 /// Runs deployments one after another, and saves their trials in a result folder.
 class Runner {
  public:
-  Runner(ResultFolder& folder, Topology topology, bool strict)
-      : folder_(folder), topology_(std::move(topology)), strict_(strict), brokers_(folder) {}
+  Runner(ResultFolder& folder, Topology topology, bool strict, const Registry& registry);
 
   /// Adds a trial for each step. Throws a Failure only if results cannot be written.
   void run(const Deployment& deployment, const ShowActivity& show);

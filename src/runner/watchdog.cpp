@@ -7,7 +7,10 @@
 namespace mwbench {
 namespace {
 
-constexpr Duration canary_period = 25ms;
+constexpr Duration canary_period = 50ms;
+constexpr Duration stall = 300ms;
+/// The kernel can serve starved tasks for a second between stalls of a second, which is no relief.
+constexpr Duration shortest_relief = 1500ms;
 /// Each look takes a core from a worker for some microseconds, so there are few.
 constexpr Duration watch_period = 1s;
 
@@ -15,7 +18,10 @@ constexpr Duration watch_period = 1s;
 
 Watchdog::Watchdog()
     : canary_([this](const std::stop_token& stop) {
-        while (sleep(stop, canary_period)) ++canary_wakeups_;
+        while (sleep(stop, canary_period)) {
+          const TimePoint now = Clock::now();
+          if (now - last_wakeup_.exchange(now) > stall) last_stall_end_ = now;
+        }
       }) {
   std::latch promoted(1);
   watcher_ = std::jthread([&](const std::stop_token& stop) {
@@ -49,9 +55,11 @@ bool Watchdog::sleep(const std::stop_token& stop, Duration time) {
 void Watchdog::watch(const std::stop_token& stop) {
   Duration starved{};
   while (sleep(stop, watch_period)) {
-    const bool starving = canary_wakeups_.exchange(0) < watch_period / canary_period / 10;
-    starved = starving ? starved + watch_period : 0ns;
-    if (starved < longest_starvation) continue;
+    const auto now = Clock::now();
+    const bool stalled = now - last_wakeup_.load() > stall;
+    const auto relief = stalled ? 0ns : now - last_stall_end_.load();
+    starved = relief < shortest_relief ? starved + watch_period : 0ns;
+    if (starved < longest_starvation || relief > watch_period) continue;
     const std::lock_guard lock(mutex_);
     if (!fired_at_) fired_at_ = Clock::now();
     for (const pid_t process : guarded_) schedule_process(process, std::nullopt);

@@ -14,8 +14,8 @@ namespace mwbench {
 /// How long ordinary tasks may be starved on every core.
 inline constexpr Duration longest_starvation = 5s;
 
-/// Keeps the host alive. An ordinary thread, the canary, wakes often. If it has missed nine in ten
-/// wake-ups for `longest_starvation`, a thread that outranks the workers ends their real-time priority.
+/// Keeps the host alive. An ordinary thread, the canary, wakes often. If it keeps stalling for
+/// `longest_starvation`, a thread that outranks the workers ends their real-time priority.
 class Watchdog {
  public:
   Watchdog();
@@ -32,7 +32,8 @@ class Watchdog {
   mutable std::mutex mutex_;
   std::vector<pid_t> guarded_;
   std::optional<TimePoint> fired_at_;
-  std::atomic<std::int64_t> canary_wakeups_ = 0;
+  std::atomic<TimePoint> last_wakeup_{Clock::now()};
+  std::atomic<TimePoint> last_stall_end_;
   std::jthread canary_;
   std::jthread watcher_;
 };

@@ -56,7 +56,7 @@ def test_nothing_outlives_a_killed_runner_and_the_next_run_removes_only_its_file
     foreign = f"/dev/shm/fastrtps_{os.getpid():016x}"
     open(foreign, "x").close()
     try:
-        mwbench.run("ping-pong", "--count", 1, "-t", "fastdds")
+        mwbench.run("ping-pong", "--count", 1, "-t", "tcp")
     finally:
         os.remove(foreign)
 

@@ -19,9 +19,10 @@ ip -json -statistics link show outside
 
 
 def test_no_packet_leaves_loopback(mwbench):
+    as_root = ["--map-root-user"] if os.geteuid() else []
     run = mwbench.run("ping-pong", "--count", 20, "--warmup", 0, "-t", "all", "-t", "proton,broker=qpid",
                       "-t", "jms,provider=openmq", "-t", "fastdds,preset=stock,cyclonedds,preset=stock",
-                      prefix=["unshare", *(["--map-root-user"] if os.geteuid() else []), "--net", "sh", "-c", COUNTED_NETWORK, "-"])
+                      prefix=["unshare", *as_root, "--net", "sh", "-c", COUNTED_NETWORK, "-"])
     assert {trial["transport"] for trial in run.trials} >= set(MIDDLEWARES)
     assert json.loads(run.stdout)[0]["stats64"]["tx"]["packets"] == 0
 

@@ -1,0 +1,123 @@
+#include "runner/capacity_search.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "runner/interrupt.hpp"
+#include "scenario/units.hpp"
+
+namespace mwbench {
+namespace {
+
+/// A queue that grows by less than this share of the rate can hide in a short trial.
+constexpr double least_delivered = 0.99;
+/// What a turn of the paced loop costs without any middleware, generously.
+constexpr Duration harness_turn = 150ns;
+
+/// Enough for each percentile to have a sample beyond it.
+std::uint64_t samples_needed(const Budget& budget) {
+  std::uint64_t needed = 20;
+  for (const auto& limit : budget) {
+    if (const auto* percentile = limit.metric.percentile()) needed = std::max(needed, 10'000 / (10'000 - percentile->per_10000));
+  }
+  return needed;
+}
+
+Deployment at_rate(Deployment deployment, double rate, std::size_t repeat, const CapacityRules& rules) {
+  auto& settings = deployment.settings;
+  deployment.repeat = repeat;
+  settings.rate = rate;
+  settings.length = rules.length;
+  if (!settings.length.count && !settings.length.duration) {
+    settings.length.count = std::clamp<std::uint64_t>(std::llround(rate), samples_needed(deployment.budget), 10'000'000);
+  }
+  // A scenario's own count of warm-up messages was chosen for its own rate.
+  if (settings.warmup.count > 0) settings.warmup.count = std::clamp<std::uint64_t>(std::llround(rate / 10), 1, *settings.warmup.count);
+  // A trial that is far behind has given its answer.
+  if (!settings.max_time) settings.max_time = *settings.time_of(settings.length) * 5 / 4 + 100ms;
+  if (!settings.max_backlog) {
+    settings.max_backlog = std::min(deployment.sizes.front() * std::max<std::uint64_t>(10, std::llround(rate / 4)),
+                                    default_backlog(settings, deployment.sizes.front()) * deployment.sizes.front());
+  }
+  return deployment;
+}
+
+std::optional<double> delivered_rate(const Trial& trial, const Settings& settings) {
+  const auto& received = trial.figures.throughput.received_per_s;
+  return received ? std::optional(*received / static_cast<double>(settings.pairs * settings.subscribers)) : std::nullopt;
+}
+
+/// Empty if the trial held.
+std::string why_it_failed(const Trial& trial, const Settings& settings) {
+  if (trial.status != Status::ok) return trial.notices.empty() ? to_text(trial.status) : trial.notices.front().message;
+  for (const auto& check : trial.budget) {
+    if (check.verdict == Verdict::held) continue;
+    if (!check.reason.empty()) return check.reason;
+    return fmt::format("it missed {} with {}", check.limit,
+                       parse_metric(check.metric).is_time() ? format_time(*check.value) : format_amount(*check.value));
+  }
+  const auto& counts = trial.figures.messages;
+  const auto& series = *trial.headline();
+  // Loss is the budget's to judge, and the last message's way is no part of a queue.
+  const double planned = to_seconds(*settings.time_of(settings.length));
+  const double taken = static_cast<double>(counts.received) / *trial.figures.throughput.received_per_s;
+  if (planned >= least_delivered * (taken - 1e-9 * static_cast<double>(series.min))) return "";
+  return fmt::format("only {}/s came through", format_amount(*delivered_rate(trial, settings)));
+}
+
+void blame(Capacity& capacity, const Trial& trial, double rate) {
+  capacity.limited_by = "middleware";
+  if (trial.status == Status::failed) {
+    capacity.limited_by = "error";
+    return;
+  }
+  if (rate * to_seconds(harness_turn) > 1) capacity.limited_by = "harness";
+  for (const auto& notice : trial.notices) {
+    const auto& code = notice.code;
+    const bool machine = code == "late_sender" || code == "cpu_hog" || code == "preempted" || code == "throttled" ||
+                         code == "steal" || code == "oversubscribed" || code == "priority_ended";
+    if (!machine && code != "recorder_full") continue;
+    capacity.limited_by = machine ? "machine" : "harness";
+    capacity.reason += "; " + notice.message;
+    return;
+  }
+}
+
+}  // namespace
+
+Capacity find_capacity(const Deployment& outline, const CapacityRules& rules,
+                       const std::function<Trial(const Deployment&)>& run) {
+  Capacity capacity{.scenario = outline.scenario,
+                    .label = outline.variant->label,
+                    .settings = to_fields(outline.settings_of(0)),
+                    .limited_by = "range",
+                    .reason = "the highest rate to search held"};
+  capacity.settings["rate"] = Value();
+  if (outline.skipped()) {
+    capacity.limited_by = "unsupported";
+    capacity.reason = run(outline).notices.front().message;
+    return capacity;
+  }
+  RateSearch search(rules.bounds, rules.repeats);
+  for (auto rate = search.next(); rate && capacity.limited_by != "error"; rate = search.next()) {
+    const auto deployment = at_rate(outline, *rate, search.times_held(*rate) + 1, rules);
+    const auto trial = run(deployment);
+    if (stop_signal() != 0) {
+      capacity.limited_by = "interrupt";
+      capacity.reason = "the search was not finished";
+      break;
+    }
+    const auto failure = why_it_failed(trial, deployment.settings);
+    search.report(*rate, failure.empty(), delivered_rate(trial, deployment.settings));
+    if (failure.empty()) continue;
+    capacity.reason = failure;
+    blame(capacity, trial, *rate);
+  }
+  capacity.highest_held = search.highest_held();
+  capacity.confirmations = search.times_held(capacity.highest_held.value_or(0));
+  capacity.lowest_failed = search.lowest_failed();
+  return capacity;
+}
+
+}  // namespace mwbench
