@@ -20,3 +20,6 @@ target_compile_options(unit_tests PRIVATE -O0)
 add_library(slow_send MODULE tools/slow_send.cpp)
 target_link_libraries(slow_send PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(slow_send PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(call_counter MODULE tools/call_counter.cpp)
+set_target_properties(call_counter PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

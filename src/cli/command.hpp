@@ -58,6 +58,7 @@ struct Subcommand {
 inline constexpr std::size_t any_number = 10'000;
 
 Subcommand run_subcommand();
+Subcommand capacity_subcommand();
 Subcommand list_subcommand();
 Subcommand compare_subcommand();
 Subcommand report_subcommand();

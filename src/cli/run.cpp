@@ -1,8 +1,7 @@
 #include "cli/dry_run.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_flags.hpp"
-#include "report/html.hpp"
-#include "report/terminal.hpp"
+#include "report/text_table.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/preflight.hpp"
 #include "runner/resume.hpp"
@@ -56,15 +55,7 @@ int run(const Arguments& arguments) {
   auto folder = open_folder(arguments, format, fresh);
   if (resume) plan = unfinished_part(plan, fresh, folder);
   run_plan(plan, {folder, topology, strict, built_registry()});
-  folder.save();
-  save_report(folder);
-
-  TerminalText out(wants_colour(STDOUT_FILENO));
-  if (!json) {
-    show_summary(out, folder.summary());
-    out.line("Results: " + folder.path().string(), Tone::faint);
-  }
-  print(json ? read_if_present(folder.path() / "summary.json") : out.text());
+  finish_run(folder, json);
   return exit_status_of(folder.summary());
 }
 

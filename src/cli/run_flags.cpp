@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "report/html.hpp"
+#include "report/terminal.hpp"
 #include "runner/runner.hpp"
 #include "scenario/text.hpp"
 #include "scenario/units.hpp"
@@ -105,6 +107,18 @@ ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const 
           : overwrite ? Existing::overwrite
                       : Existing::refuse,
           format, fresh};
+}
+
+void finish_run(ResultFolder& folder, bool json) {
+  folder.save();
+  save_report(folder);
+
+  TerminalText out(wants_colour(STDOUT_FILENO));
+  if (!json) {
+    show_summary(out, folder.summary());
+    out.line("Results: " + folder.path().string(), Tone::faint);
+  }
+  print(json ? read_if_present(folder.path() / "summary.json") : out.text());
 }
 
 }  // namespace mwbench

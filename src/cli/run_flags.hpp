@@ -22,4 +22,7 @@ SampleFormat format_from(const Arguments& arguments, SampleFormat otherwise = Sa
 Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed);
 ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const Summary& fresh);
 
+/// Saves the summary, and prints it or its tables.
+void finish_run(ResultFolder& folder, bool json);
+
 }  // namespace mwbench

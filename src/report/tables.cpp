@@ -156,6 +156,30 @@ std::string table_footnote(const std::vector<Section>& sections) {
   return "";
 }
 
+TextTable capacity_table(const Summary& summary) {
+  TextTable table{{{"scenario"},
+                   {"case"},
+                   {"transport"},
+                   {"highest held", true},
+                   {"times", true},
+                   {"lowest failed", true},
+                   {"limit"},
+                   {"why"}}};
+  const auto rate_text = [](std::optional<double> rate) { return rate ? format_amount(*rate) + "/s" : "-"; };
+  for (const auto& found : summary.capacity) {
+    const bool none = !found.highest_held && found.lowest_failed && found.limited_by != "error" &&
+                      found.limited_by != "interrupt";
+    table.rows.push_back({{found.scenario, describe_case(found.settings), found.label,
+                           none ? "no rate" : rate_text(found.highest_held),
+                           found.highest_held ? std::to_string(found.confirmations) : "",
+                           rate_text(found.lowest_failed), found.limited_by, found.reason},
+                          none                               ? Tone::bad
+                          : found.limited_by == "middleware" ? Tone::plain
+                                                             : Tone::warning});
+  }
+  return table;
+}
+
 TextTable budget_table(const std::vector<Section>& sections) {
   TextTable table{
       {{"budget"}, {"trial"}, {"worst", true}, {"margin", true}, {"messages over", true}, {"verdict"}}};

@@ -16,7 +16,8 @@ void show_summary(TerminalText& out, const Summary& summary) {
   }
   if (const auto footnote = table_footnote(sections); !footnote.empty())
     out.line(footnote, Tone::faint).line();
-  if (const auto budgets = budget_table(sections); !budgets.rows.empty()) out.table(budgets).line();
+  if (const auto budgets = budget_table(sections); !budgets.rows.empty() && summary.capacity.empty())
+    out.table(budgets).line();
   show_notices_and_conditions(out, summary);
 }
 
@@ -31,6 +32,9 @@ void show_notices_and_conditions(TerminalText& out, const Summary& summary) {
     out.line(shortfall, Tone::warning);
   for (const auto& conditions : describe_conditions(summary))
     out.line("Conditions: " + conditions, Tone::faint);
+  // Last, where the eye lands.
+  if (!summary.capacity.empty())
+    out.line().line("Capacity, for each publisher", Tone::strong).table(capacity_table(summary)).line();
 }
 
 }  // namespace mwbench

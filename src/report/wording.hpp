@@ -50,6 +50,9 @@ std::string describe_finding(const Finding& finding);
 /// Empty unless the run was cut short.
 std::string describe_shortfall(const Summary& summary);
 
+/// The answers of `mwbench capacity`. It has no rows for another run.
+TextTable capacity_table(const Summary& summary);
+
 /// For each entry and limit, its worst repeat. It has no rows without a budget.
 TextTable budget_table(const std::vector<Section>& sections);
 

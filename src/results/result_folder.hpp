@@ -29,6 +29,7 @@ class ResultFolder {
   /// Writes the samples, if there are any, and notes the file and their sketch in the trial.
   void save_samples(Trial& trial, const TrialSamples& samples) const;
   void add(Trial trial);
+  void add(Capacity capacity) { summary_.capacity.push_back(std::move(capacity)); }
   /// Removes trials and their samples, before they are run again.
   void forget(const std::function<bool(const Trial&)>& unfinished);
   /// Replaces summary.json and summary.csv.

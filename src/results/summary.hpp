@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analysis/budget_check.hpp"
+#include "results/capacity.hpp"
 
 // What summary.json holds. Members are named as its keys.
 
@@ -97,6 +98,8 @@ struct Summary {
   Fields environment;
   /// By scenario name.
   Properties descriptions;
+  /// Only from `mwbench capacity`.
+  std::vector<Capacity> capacity;
   std::vector<Trial> trials;
 };
 

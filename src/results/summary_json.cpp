@@ -40,7 +40,9 @@ MWBENCH_JSON(ProcessRecord, role, pair, subscriber, policy, priority, cpus, cpu_
              max_rss_bytes, involuntary_switches, minor_faults, major_faults, udp_drops)
 MWBENCH_JSON(Trial, scenario, stream, transport, label, repeat, settings, options, conditions, effective,
              versions, status, notices, budget, processes, elapsed_s, steal_s, samples)
-MWBENCH_JSON(Summary, started, seed, planned_trials, plan_digest, environment, descriptions)
+MWBENCH_JSON(Capacity, scenario, label, settings, highest_held, confirmations, lowest_failed, limited_by,
+             reason)
+MWBENCH_JSON(Summary, started, seed, planned_trials, plan_digest, environment, descriptions, capacity)
 
 std::string to_json_text(const Summary& summary, std::vector<std::string>& trial_cache) {
   Json head{{"format", result_format}};

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
+#include "runner/deployment_run.hpp"
 #include "runner/interrupt.hpp"
 #include "scenario/units.hpp"
 
@@ -19,7 +21,8 @@ constexpr Duration harness_turn = 150ns;
 std::uint64_t samples_needed(const Budget& budget) {
   std::uint64_t needed = 20;
   for (const auto& limit : budget) {
-    if (const auto* percentile = limit.metric.percentile()) needed = std::max(needed, 10'000 / (10'000 - percentile->per_10000));
+    if (const auto* percentile = limit.metric.percentile())
+      needed = std::max(needed, 10'000 / (10'000 - percentile->per_10000));
   }
   return needed;
 }
@@ -30,32 +33,38 @@ Deployment at_rate(Deployment deployment, double rate, std::size_t repeat, const
   settings.rate = rate;
   settings.length = rules.length;
   if (!settings.length.count && !settings.length.duration) {
-    settings.length.count = std::clamp<std::uint64_t>(std::llround(rate), samples_needed(deployment.budget), 10'000'000);
+    settings.length.count =
+        std::clamp<std::uint64_t>(std::llround(rate), samples_needed(deployment.budget), 10'000'000);
   }
   // A scenario's own count of warm-up messages was chosen for its own rate.
-  if (settings.warmup.count > 0) settings.warmup.count = std::clamp<std::uint64_t>(std::llround(rate / 10), 1, *settings.warmup.count);
+  if (settings.warmup.count > 0)
+    settings.warmup.count = std::clamp<std::uint64_t>(std::llround(rate / 10), 1, *settings.warmup.count);
   // A trial that is far behind has given its answer.
   if (!settings.max_time) settings.max_time = *settings.time_of(settings.length) * 5 / 4 + 100ms;
   if (!settings.max_backlog) {
-    settings.max_backlog = std::min(deployment.sizes.front() * std::max<std::uint64_t>(10, std::llround(rate / 4)),
-                                    default_backlog(settings, deployment.sizes.front()) * deployment.sizes.front());
+    settings.max_backlog =
+        std::min(deployment.sizes.front() * std::max<std::uint64_t>(10, std::llround(rate / 4)),
+                 default_backlog(settings, deployment.sizes.front()) * deployment.sizes.front());
   }
   return deployment;
 }
 
 std::optional<double> delivered_rate(const Trial& trial, const Settings& settings) {
   const auto& received = trial.figures.throughput.received_per_s;
-  return received ? std::optional(*received / static_cast<double>(settings.pairs * settings.subscribers)) : std::nullopt;
+  return received ? std::optional(*received / static_cast<double>(settings.pairs * settings.subscribers))
+                  : std::nullopt;
 }
 
 /// Empty if the trial held.
 std::string why_it_failed(const Trial& trial, const Settings& settings) {
-  if (trial.status != Status::ok) return trial.notices.empty() ? to_text(trial.status) : trial.notices.front().message;
+  if (trial.status != Status::ok)
+    return trial.notices.empty() ? to_text(trial.status) : trial.notices.front().message;
   for (const auto& check : trial.budget) {
     if (check.verdict == Verdict::held) continue;
     if (!check.reason.empty()) return check.reason;
-    return fmt::format("it missed {} with {}", check.limit,
-                       parse_metric(check.metric).is_time() ? format_time(*check.value) : format_amount(*check.value));
+    return fmt::format(
+        "it missed {} with {}", check.limit,
+        parse_metric(check.metric).is_time() ? format_time(*check.value) : format_amount(*check.value));
   }
   const auto& counts = trial.figures.messages;
   const auto& series = *trial.headline();
@@ -66,22 +75,18 @@ std::string why_it_failed(const Trial& trial, const Settings& settings) {
   return fmt::format("only {}/s came through", format_amount(*delivered_rate(trial, settings)));
 }
 
-void blame(Capacity& capacity, const Trial& trial, double rate) {
-  capacity.limited_by = "middleware";
-  if (trial.status == Status::failed) {
-    capacity.limited_by = "error";
-    return;
-  }
-  if (rate * to_seconds(harness_turn) > 1) capacity.limited_by = "harness";
+/// What set the limit, and the notice that shows it.
+std::pair<std::string, std::string> blame(const Trial& trial, double rate) {
+  static const std::set<std::string> of_machine{"late_sender", "cpu_hog",        "preempted",     "throttled",
+                                                "steal",       "oversubscribed", "priority_ended"};
+  if (trial.status == Status::failed) return {"error", ""};
+  if (rate * to_seconds(harness_turn) > 1)
+    return {"harness", "at this rate stamping and recording take a large share of each message's time"};
   for (const auto& notice : trial.notices) {
-    const auto& code = notice.code;
-    const bool machine = code == "late_sender" || code == "cpu_hog" || code == "preempted" || code == "throttled" ||
-                         code == "steal" || code == "oversubscribed" || code == "priority_ended";
-    if (!machine && code != "recorder_full") continue;
-    capacity.limited_by = machine ? "machine" : "harness";
-    capacity.reason += "; " + notice.message;
-    return;
+    if (notice.code == "recorder_full") return {"harness", notice.message};
+    if (of_machine.contains(notice.code)) return {"machine", notice.message};
   }
+  return {"middleware", ""};
 }
 
 }  // namespace
@@ -100,8 +105,9 @@ Capacity find_capacity(const Deployment& outline, const CapacityRules& rules,
     return capacity;
   }
   RateSearch search(rules.bounds, rules.repeats);
+  std::map<double, std::size_t> tries;
   for (auto rate = search.next(); rate && capacity.limited_by != "error"; rate = search.next()) {
-    const auto deployment = at_rate(outline, *rate, search.times_held(*rate) + 1, rules);
+    const auto deployment = at_rate(outline, *rate, ++tries[*rate], rules);
     const auto trial = run(deployment);
     if (stop_signal() != 0) {
       capacity.limited_by = "interrupt";
@@ -109,10 +115,15 @@ Capacity find_capacity(const Deployment& outline, const CapacityRules& rules,
       break;
     }
     const auto failure = why_it_failed(trial, deployment.settings);
+    if (!failure.empty()) {
+      const auto [culprit, evidence] = blame(trial, *rate);
+      // A passing hiccup of the machine says nothing about this rate, so it gets one more try.
+      if (culprit == "machine" && trial.status == Status::ok && tries[*rate] == search.times_held(*rate) + 1)
+        continue;
+      capacity.limited_by = culprit;
+      capacity.reason = evidence.empty() ? failure : fmt::format("{}; {}", failure, evidence);
+    }
     search.report(*rate, failure.empty(), delivered_rate(trial, deployment.settings));
-    if (failure.empty()) continue;
-    capacity.reason = failure;
-    blame(capacity, trial, *rate);
   }
   capacity.highest_held = search.highest_held();
   capacity.confirmations = search.times_held(capacity.highest_held.value_or(0));

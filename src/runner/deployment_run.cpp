@@ -24,15 +24,11 @@ Duration crowd_allowance(const Settings& settings) {
 
 std::vector<std::uint64_t> backlog_limits(const Deployment& deployment) {
   const auto& settings = deployment.settings;
-  // A broker can hold a copy for each subscriber, and spends memory on each message besides its bytes.
-  constexpr std::uint64_t overhead = 1024;
-  const auto share =
-      std::min<std::uint64_t>(total_memory() / 8, 2ULL << 30) / settings.pairs / settings.subscribers;
   std::vector<std::uint64_t> limits;
   limits.reserve(deployment.sizes.size());
   for (const auto size : deployment.sizes) {
     limits.push_back(settings.max_backlog ? *settings.max_backlog / size + 1
-                                          : std::max<std::uint64_t>(2, share / (size + overhead)));
+                                          : default_backlog(settings, size));
   }
   return limits;
 }
@@ -61,6 +57,13 @@ ProcessRecord record_of(std::string role, pid_t process) {
 }
 
 }  // namespace
+
+std::uint64_t default_backlog(const Settings& settings, std::uint64_t size) {
+  // A broker can hold a copy for each subscriber, and spends memory on each message besides its bytes.
+  constexpr std::uint64_t overhead = 1024;
+  static const auto affordable = std::min<std::uint64_t>(total_memory() / 8, 2ULL << 30);
+  return std::max<std::uint64_t>(2, affordable / settings.pairs / settings.subscribers / (size + overhead));
+}
 
 bool would_starve_host(const Deployment& deployment, const Placement& placement, const Topology& topology) {
   return deployment.settings.priority && deployment.planned_time() > longest_starvation &&

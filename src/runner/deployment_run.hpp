@@ -11,6 +11,9 @@ namespace mwbench {
 /// What is going on, and the share of the measuring that is done.
 using ShowActivity = std::function<void(std::string_view activity, double share)>;
 
+/// The undelivered messages at which a publisher stops, without `max_backlog`.
+std::uint64_t default_backlog(const Settings& settings, std::uint64_t size);
+
 /// Whether a deployment would keep every CPU busy for longer than the watchdog allows.
 bool would_starve_host(const Deployment& deployment, const Placement& placement, const Topology& topology);
 

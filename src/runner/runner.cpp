@@ -62,7 +62,7 @@ void Runner::measure(const Deployment& deployment, const ShowActivity& show) {
       trial.notices.push_back({"samples_not_saved", error.what(),
                                "Free some space, choose another --out, or pass --format none."});
     }
-    if (trial.status != Status::ok) brokers_.discard_active();
+    if (trial.status < Status::overloaded) brokers_.discard_active();
     folder_.add(std::move(trial));
   }
 }
