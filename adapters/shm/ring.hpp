@@ -23,11 +23,14 @@ class Ring {
     return sizeof(Control) + slots_for(max_size) * stride_for(max_size);
   }
 
-  Ring(int memory, std::size_t max_size)
+  /// With `batched`, a sleeping reader is woken only for every 64 KiB and by `wake_reader`. One that
+  /// is woken for each message costs the writer a system call, and then fights it for each cache line.
+  Ring(int memory, std::size_t max_size, bool batched = false)
       : mapping_(memory, 0, bytes_for(max_size), Mapping::Use::prefaulted),
         control_(*mapping_.as<Control>()),
         slots_(slots_for(max_size)),
-        stride_(stride_for(max_size)) {}
+        stride_(stride_for(max_size)),
+        batch_mask_(batched ? (slots_ - 1) / 16 : 0) {}
 
   bool write(Bytes message, Duration patience) {
     if (position_ - read_ == slots_ && !has_room() &&
@@ -38,9 +41,11 @@ class Ring {
     slot.size = static_cast<std::uint32_t>(message.size());
     std::memcpy(slot.bytes(), message.data(), message.size());
     slot.turn.store(++position_, std::memory_order_release);
-    control_.message.ring();
+    if ((position_ & batch_mask_) == 0) wake_reader();
     return true;
   }
+
+  void wake_reader() { control_.message.ring(); }
 
   /// Delivers from the slot, in place.
   bool read(Sink& sink, Duration patience) {
@@ -83,6 +88,7 @@ class Ring {
   Control& control_;
   std::size_t slots_;
   std::size_t stride_;
+  std::size_t batch_mask_;
   /// Messages that this side has written or read. It wraps, as do the turns.
   std::uint32_t position_ = 0;
   /// The writer's last look at `Control::read`.

@@ -22,10 +22,10 @@ class ShmSubscriber final : public Subscriber {
 
 class ShmPublisher final : public Publisher {
  public:
-  ShmPublisher(const std::vector<std::string>& addresses, std::size_t max_size) {
+  ShmPublisher(const std::vector<std::string>& addresses, std::size_t max_size, bool batched) {
     for (const auto& address : addresses) {
       const Descriptor memory(checked(open(address.c_str(), O_RDWR | O_CLOEXEC), "open a subscriber's ring"));
-      rings_.emplace_back(memory.get(), max_size);
+      rings_.emplace_back(memory.get(), max_size, batched);
     }
   }
 
@@ -37,6 +37,11 @@ class ShmPublisher final : public Publisher {
     return true;
   }
 
+  bool flush(Duration /*patience*/) override {
+    for (auto& ring : rings_) ring.wake_reader();
+    return true;
+  }
+
  private:
   std::vector<Ring> rings_;
   std::size_t next_ = 0;
@@ -44,7 +49,8 @@ class ShmPublisher final : public Publisher {
 
 class ShmTransport final : public Transport {
  public:
-  explicit ShmTransport(const Session& session) : max_size_(session.workload.max_size) {}
+  explicit ShmTransport(const Session& session)
+      : max_size_(session.workload.max_size), batched_(session.workload.flood && session.options.tuned()) {}
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& /*topic*/) override {
     return std::make_unique<ShmSubscriber>(max_size_);
@@ -52,13 +58,17 @@ class ShmTransport final : public Transport {
 
   std::unique_ptr<Publisher> open_publisher(const Topic& /*topic*/,
                                             const std::vector<std::string>& addresses) override {
-    return std::make_unique<ShmPublisher>(addresses, max_size_);
+    return std::make_unique<ShmPublisher>(addresses, max_size_, batched_);
   }
 
-  Properties describe() const override { return {{"slots", std::to_string(Ring::slots_for(max_size_))}}; }
+  Properties describe() const override {
+    return {{"slots", std::to_string(Ring::slots_for(max_size_))},
+            {"batched_wakeups", batched_ ? "true" : "false"}};
+  }
 
  private:
   std::size_t max_size_;
+  bool batched_;
 };
 
 }  // namespace
