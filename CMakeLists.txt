@@ -43,6 +43,7 @@ include(cmake/Embed.cmake)
 
 add_subdirectory(src)
 add_subdirectory(adapters)
+include(cmake/Install.cmake)
 
 if(MWBENCH_TESTS)
   enable_testing()

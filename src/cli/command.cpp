@@ -21,8 +21,8 @@ bool Arguments::is_on(std::string_view flag) const {
 }
 
 std::vector<Subcommand> all_subcommands() {
-  return {run_subcommand(), capacity_subcommand(), list_subcommand(), report_subcommand(),
-          compare_subcommand()};
+  return {run_subcommand(),     capacity_subcommand(), list_subcommand(),    report_subcommand(),
+          compare_subcommand(), doctor_subcommand(),   generate_subcommand()};
 }
 
 void print(std::string_view text) {

@@ -60,6 +60,8 @@ inline constexpr std::size_t any_number = 10'000;
 Subcommand run_subcommand();
 Subcommand capacity_subcommand();
 Subcommand list_subcommand();
+Subcommand doctor_subcommand();
+Subcommand generate_subcommand();
 Subcommand compare_subcommand();
 Subcommand report_subcommand();
 

@@ -20,8 +20,12 @@ void show_everything(TerminalText& out, const Registry& registry) {
   TextTable transports{{{}, {}, {}}};
   for (const auto& adapter : registry.adapters) {
     transports.rows.push_back({{adapter.name, adapter.library, adapter.summary}});
-    if (const auto obstacle = obstacle_to(adapter))
+    if (const auto obstacle = obstacle_to(adapter)) {
       transports.rows.push_back({{"", "cannot run:", *obstacle}, Tone::warning});
+      continue;
+    }
+    for (const auto& [choice, cause] : obstructed_choices(adapter))
+      transports.rows.push_back({{"", choice + ":", cause}, Tone::warning});
   }
   for (const auto& adapter : registry.absent)
     transports.rows.push_back({{adapter.name, "", describe_absence(adapter)}, Tone::warning});
@@ -42,13 +46,8 @@ void show_obstacles(TerminalText& out, const Adapter& adapter) {
     out.line().line("It cannot run here: " + *obstacle, Tone::warning);
     return;
   }
-  for (const auto& row : adapter.options) {
-    for (const auto& choice : row.choices) {
-      if (const auto obstacle = obstacle_to(adapter, {{row.name, choice}})) {
-        out.line(fmt::format("{}={}: {}", row.name, choice, *obstacle), Tone::warning);
-      }
-    }
-  }
+  for (const auto& [choice, cause] : obstructed_choices(adapter))
+    out.line(fmt::format("{}: {}", choice, cause), Tone::warning);
 }
 
 void show_transport(TerminalText& out, const Adapter& adapter) {

@@ -92,6 +92,10 @@ std::string start_text(std::string started) {
 Document document_of(const Summary& summary) {
   Document document{"mwbench report", fmt::format("{} UTC on {}", start_text(summary.started),
                                                   text_in(summary.environment, "host"))};
+  if (!summary.capacity.empty()) {
+    document.heading("Capacity, for each publisher");
+    document.table(capacity_table(summary));
+  }
   const auto sections = rank(summary);
   for (const auto& section : sections) {
     document.heading(fmt::format("{}: {}", section.scenario, describe_section(section)));

@@ -221,4 +221,15 @@ std::optional<std::string> obstacle_to(const Adapter& adapter, const Properties&
   }
 }
 
+Properties obstructed_choices(const Adapter& adapter) {
+  Properties obstacles;
+  for (const auto& row : adapter.options) {
+    for (const auto& choice : row.choices) {
+      if (const auto obstacle = obstacle_to(adapter, {{row.name, choice}}))
+        obstacles[row.name + "=" + choice] = *obstacle;
+    }
+  }
+  return obstacles;
+}
+
 }  // namespace mwbench

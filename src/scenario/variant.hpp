@@ -43,4 +43,7 @@ std::string without_url_passwords(std::string text);
 /// Why the transport cannot run here with these options, if it cannot.
 std::optional<std::string> obstacle_to(const Adapter& adapter, const Properties& options = {});
 
+/// The same for each choice, such as "provider=openmq", that cannot.
+Properties obstructed_choices(const Adapter& adapter);
+
 }  // namespace mwbench

@@ -1,0 +1,32 @@
+include(GNUInstallDirs)
+
+install(TARGETS mwbench)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+install(PROGRAMS scripts/fetch-java DESTINATION ${CMAKE_INSTALL_DATADIR}/mwbench/scripts)
+
+# The executable writes these from its own tables.
+function(mwbench_install_generated what destination name)
+  set(file ${PROJECT_BINARY_DIR}/generated-${what})
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:mwbench>\" generate ${what} OUTPUT_FILE \"${file}\"
+                                COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${file} DESTINATION ${destination} RENAME ${name})
+  install(CODE "file(REMOVE \"${file}\")")
+endfunction()
+mwbench_install_generated(man ${CMAKE_INSTALL_MANDIR}/man1 mwbench.1)
+mwbench_install_generated(bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions mwbench)
+mwbench_install_generated(zsh ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions _mwbench)
+mwbench_install_generated(fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d mwbench.fish)
+mwbench_install_generated(schema ${CMAKE_INSTALL_DATADIR}/mwbench scenario.schema.json)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The mwbench maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Runs one scenario over DDS, MQTT, AMQP and JMS, and saves every sample.")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mosquitto, rabbitmq-server")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "activemq, default-jre-headless, libslf4j-java, maven")
+include(CPack)
