@@ -109,7 +109,8 @@ def pacing(arguments: Arguments) -> Iterator[Row]:
         count = max(100, rate)
         words = ["size-sweep", "-t", "udp", "--size", 64, "--rate", rate, "--count", count, "--warmup", 3]
         yield Row(f"p99 send lag at {rate} Hz", "cyclictest's p99", "≤ 0.02", "ns",
-                  lambda: trial(*words)["send_lag_ns"]["p99"], lambda: peers.cyclictest_p99(rate, count))
+                  lambda: float(trial(*words)["send_lag_ns"]["p99"]),
+                  lambda: peers.cyclictest_p99(rate, count))
 
 
 def saving(arguments: Arguments) -> Iterator[Row]:
@@ -117,7 +118,7 @@ def saving(arguments: Arguments) -> Iterator[Row]:
     yield Row(f"Summary and CSV of {arguments.samples:,} samples", "pandas", "≤ 0.1", "ns",
               lambda: 1e9 * measured().seconds, lambda: 1e9 * measured().pandas_seconds, once=True)
     yield Row("Heap for each of those samples", "16 B", "≤ 1", "B",
-              lambda: measured().heap_bytes / arguments.samples, lambda: 16, once=True)
+              lambda: measured().heap_bytes / int(arguments.samples), lambda: 16, once=True)
 
 
 def overhead(_: Arguments) -> Iterator[Row]:

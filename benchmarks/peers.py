@@ -31,8 +31,7 @@ def sockperf_round_trip(size: int, conditions: Conditions) -> float:
     address = ["-i", "127.0.0.1", "-p", free_port()]
     server = [*conditions.prefix(1), "stdbuf", "-oL", "sockperf", "server", *address]
     with conditions.in_force(), running(server, ready="block on socket"):
-        text = output_of([*conditions.prefix(0), "sockperf", "ping-pong", *address, "-m", size, "-t", 1, "--full-rtt",
-                          "--no-rdtsc"])
+        text = output_of([*conditions.prefix(0), "sockperf", "ping-pong", *address, "-m", size, "-t", 2, "--full-rtt"])
     return 1e3 * figures(r"percentile 50\.000 = +([\d.]+)", text)[0]
 
 
