@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-add_executable(conformance_tests conformance/contract_test.cpp)
+add_executable(conformance_tests conformance/contract_test.cpp ../examples/adapter/seqpacket.cpp)
 target_link_libraries(conformance_tests PRIVATE mwbench_runner mwbench_registry GTest::gtest_main)
 target_compile_definitions(conformance_tests PRIVATE
                            MWBENCH_VARIANTS="${CMAKE_CURRENT_SOURCE_DIR}/conformance/variants")
@@ -23,3 +23,11 @@ set_target_properties(slow_send PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BI
 
 add_library(call_counter MODULE tools/call_counter.cpp)
 set_target_properties(call_counter PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Always compiled, so that it cannot fall behind; scripts/soak links it with libFuzzer.
+add_library(fuzz_entry OBJECT fuzz/fuzz_parsers.cpp)
+target_link_libraries(fuzz_entry PUBLIC mwbench_report mwbench_registry)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(fuzz_parsers)
+  target_link_libraries(fuzz_parsers PRIVATE fuzz_entry -fsanitize=fuzzer)
+endif()

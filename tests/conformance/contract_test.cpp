@@ -15,7 +15,20 @@
 #include "scenario/variant.hpp"
 
 namespace mwbench {
+namespace adapters {
+Adapter seqpacket();
+}  // namespace adapters
+
 namespace {
+
+const Registry& registry_with_example() {
+  static const auto registry = [] {
+    auto all = built_registry();
+    all.adapters.push_back(adapters::seqpacket());
+    return all;
+  }();
+  return registry;
+}
 
 using Message = std::string;
 constexpr std::string_view probe = "a probe.";
@@ -176,7 +189,7 @@ class Contract : public testing::TestWithParam<std::string> {
     for (auto& reader : readers) reader.subscriber.reset();
   }
 
-  Variant variant = parse_variants(GetParam(), built_registry()).front();
+  Variant variant = parse_variants(GetParam(), registry_with_example()).front();
   std::list<Reader> readers;
   std::unique_ptr<Transport> transport;
   std::unique_ptr<Publisher> publisher;

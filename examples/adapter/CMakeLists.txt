@@ -1,0 +1,1 @@
+mwbench_adapter(seqpacket SOURCES seqpacket.cpp)
