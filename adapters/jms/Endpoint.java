@@ -45,6 +45,7 @@ final class Endpoint implements InvocationHandler {
     Object factory = Factories.create(loader, config, unpack(preset), inForce);
     apiPackage = apiOf(factory);
     inForce.put("api", apiPackage);
+    inForce.put("java", System.getProperty("java.version"));
 
     connection = config.containsKey("user")
         ? call(factory, "ConnectionFactory.createConnection", config.get("user"),

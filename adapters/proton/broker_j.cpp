@@ -29,9 +29,13 @@ BrokerRecipe broker_j(const Options& options) {
   const auto jars = fetched_folder("qpid") / "*";
   const auto start = [=](BrokerHost& host) {
     const auto port = std::to_string(host.free_port());
-    const auto settings = spawn_java(host, java, options, {{"port", port}, {"qpid.work_dir", host.folder()}},
-                                     {"-cp", jars, "org.apache.qpid.server.Main", "--store-type", "Memory",
-                                      "--initial-config-path", host.write("config.json", configuration)});
+    Properties settings;
+    if (options.tuned()) settings["qpid.broker.networkBufferSize"] = std::to_string(broker_j_network_buffer);
+    auto properties = settings;
+    properties.insert({{"port", port}, {"qpid.work_dir", host.folder()}});
+    settings.merge(spawn_java(host, java, options, properties,
+                              {"-cp", jars, "org.apache.qpid.server.Main", "--store-type", "Memory",
+                               "--initial-config-path", host.write("config.json", configuration)}));
     host.wait_for_log("Broker Ready");
     return StartedBroker{"amqp://127.0.0.1:" + port + "/default",
                          "Qpid Broker-J " + logged_version(host, "Version:"), settings};

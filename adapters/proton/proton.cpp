@@ -24,39 +24,15 @@
 #include "mwbench/queue_name.hpp"
 #include "mwbench/socket.hpp"
 #include "rabbitmq/server.hpp"
+#include "settings.hpp"
 
 namespace mwbench::adapters {
 namespace {
 
 using amqp::Connection;
+using amqp::Settings;
 
 const std::vector<UrlScheme> schemes{{"amqp", 5672}, {"amqps", 5671, true}};
-
-struct Settings {
-  explicit Settings(const Session& session) {
-    const auto& [options, workload, domain] = session;
-    const auto fitting = std::clamp<std::int64_t>(
-        (8 << 20) / std::max<std::int64_t>(1, std::int64_t(workload.max_size)), 2, 1000);
-    reliable = workload.delivery == Delivery::reliable;
-    credit = static_cast<int>(options.number("credit", options.tuned() ? fitting : 10));
-    credit_batch = options.tuned() ? (credit + 1) / 2 : 1;
-    window = options.number("window", fitting);
-    write_batch = options.tuned() && workload.flood ? 16 << 10 : 0;
-  }
-
-  proton::delivery_mode mode() const {
-    return reliable ? proton::delivery_mode::AT_LEAST_ONCE : proton::delivery_mode::AT_MOST_ONCE;
-  }
-
-  bool reliable;
-  int credit;
-  /// Credit is renewed once this much is used.
-  int credit_batch;
-  /// Most messages that are sent and not yet accepted.
-  std::int64_t window;
-  /// Bytes that may be held back to share one write.
-  std::size_t write_batch;
-};
 
 class ProtonSubscriber final : public Subscriber, public Connection {
  public:
@@ -228,9 +204,15 @@ class ProtonPublisher final : public Publisher {
 class ProtonTransport final : public Transport {
  public:
   explicit ProtonTransport(const Session& session)
-      : options_(session.options), settings_(session), broker_(broker_address(options_, schemes)) {
+      : options_(session.options),
+        settings_(options_, session.workload),
+        broker_(broker_address(options_, schemes)) {
     // RabbitMQ takes any other name for its default virtual host.
-    if (!broker_.path.empty() && options_.text("broker") == "rabbitmq") broker_.path.insert(0, "vhost:");
+    if (options_.text("broker") == "rabbitmq" && !broker_.path.empty() &&
+        !broker_.path.starts_with("vhost:")) {
+      broker_.path.insert(0, "vhost:");
+    }
+    if (options_.tuned()) amqp::keep_freed_memory();
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
@@ -268,6 +250,7 @@ class ProtonTransport final : public Transport {
     Properties settings{{"delivery_mode", settings_.reliable ? "at-least-once" : "at-most-once"},
                         {"credit", std::to_string(settings_.credit)},
                         {"credit_batch", std::to_string(settings_.credit_batch)},
+                        {"keeps_freed_memory", options_.tuned() ? "true" : "false"},
                         {"write_batch_bytes", std::to_string(settings_.write_batch)}};
     if (settings_.reliable) settings["window"] = std::to_string(settings_.window);
     if (!broker_version_.empty()) settings["broker_version"] = broker_version_;

@@ -18,6 +18,7 @@
 #include "loop.hpp"
 #include "mwbench/address.hpp"
 #include "mwbench/socket.hpp"
+#include "proton/settings.hpp"
 
 namespace {
 
@@ -100,6 +101,7 @@ Descriptor listen_on(std::uint16_t port) {
 }
 
 void loop(const minimal::Arguments& arguments) {
+  amqp::keep_freed_memory();
   const bool brokered = arguments.address.starts_with("amqp:");
   const auto broker =
       brokered ? broker_address({{{"url", arguments.address}}}, {{"amqp", 5672}}) : BrokerAddress{};
