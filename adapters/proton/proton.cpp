@@ -98,7 +98,8 @@ class ProtonSubscriber final : public Subscriber, public Connection {
   void on_message(proton::delivery& /*delivery*/, proton::message& message) override {
     if (sink_ == nullptr) return fail("the queue " + receiver_.source().address() + " is not empty");
     if (message.body().type() != proton::BINARY) return fail("a message that mwbench did not send arrived");
-    proton::get(message.body(), body_);
+    // Proton 0.37 copies into a proton::binary byte by byte, but into a string with memcpy.
+    proton::coerce(message.body(), body_);
     sink_->deliver(std::as_bytes(std::span(body_)));
     delivered_ = true;
     renew_credit();
@@ -107,7 +108,7 @@ class ProtonSubscriber final : public Subscriber, public Connection {
   Settings settings_;
   Descriptor listener_;
   proton::receiver receiver_;
-  proton::binary body_;
+  std::string body_;
   Sink* sink_ = nullptr;
   bool delivered_ = false;
   std::jthread thread_;

@@ -61,8 +61,10 @@ struct Link : proton::messaging_handler {
     for (write(); !done(); write()) read();
   }
 
-  void send(const proton::binary& body) {
+  void send(const std::string& bytes) {
     if (sender.credit() <= 0) until([this] { return sender.credit() > 0; });
+    const auto* start = reinterpret_cast<const std::uint8_t*>(bytes.data());
+    body.assign(start, start + bytes.size());
     message.body() = body;
     sender.send(message);
     write();
@@ -76,7 +78,7 @@ struct Link : proton::messaging_handler {
   }
 
   void on_message(proton::delivery& /*delivery*/, proton::message& arrived) override {
-    proton::get(arrived.body(), received);
+    proton::coerce(arrived.body(), received);
     if (echo != nullptr) echo->send(received);
     if (receiver.credit() <= credit / 2) receiver.add_credit(std::uint32_t(credit - receiver.credit()));
   }
@@ -86,7 +88,8 @@ struct Link : proton::messaging_handler {
   proton::sender sender;
   proton::receiver receiver;
   proton::message message;
-  proton::binary received;
+  proton::binary body;
+  std::string received;
   Link* echo = nullptr;
 };
 
@@ -136,7 +139,7 @@ void loop(const minimal::Arguments& arguments) {
     in.echo = &out;
     in.until([] { return false; });
   }
-  const proton::binary body(arguments.size);
+  const std::string body(arguments.size, 'x');
   const auto round_trip = [&] {
     out.send(body);
     in.received.clear();
