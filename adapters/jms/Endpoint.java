@@ -1,11 +1,17 @@
+import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.Enumeration;
 import java.util.Map;
 import java.util.TreeMap;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
 
 /**
  * Opens and closes a connection with one producer or consumer. It uses reflection, so that it serves
@@ -16,6 +22,7 @@ final class Endpoint implements InvocationHandler {
   private static final int PERSISTENT = 2;
   private static final int AUTO_ACKNOWLEDGE = 1;
   private static final int DUPS_OK_ACKNOWLEDGE = 3;
+  private static final int HANDSHAKE_MILLISECONDS = 1000;
 
   private final Map<String, String> config;
   private final Map<String, String> inForce = new TreeMap<>();
@@ -47,6 +54,29 @@ final class Endpoint implements InvocationHandler {
     inForce.put("api", apiPackage);
     inForce.put("java", System.getProperty("java.version"));
 
+    try {
+      open(factory);
+    } catch (InvocationTargetException failure) {
+      if (explain(failure).contains("SocketException")) shakeHands(config.getOrDefault("url", ""));
+      throw failure;
+    }
+  }
+
+  /** ActiveMQ 5.17 often reports a refused certificate as a closed socket. This throws the cause. */
+  private static void shakeHands(String url) throws IOException {
+    if (!url.startsWith("ssl://")) return;
+    URI broker = URI.create(url);
+    try (SSLSocket socket = (SSLSocket) SSLSocketFactory.getDefault().createSocket()) {
+      SSLParameters parameters = socket.getSSLParameters();
+      parameters.setEndpointIdentificationAlgorithm("HTTPS");
+      socket.setSSLParameters(parameters);
+      socket.setSoTimeout(HANDSHAKE_MILLISECONDS);
+      socket.connect(new InetSocketAddress(broker.getHost(), broker.getPort()), HANDSHAKE_MILLISECONDS);
+      socket.startHandshake();
+    }
+  }
+
+  private void open(Object factory) throws Exception {
     connection = config.containsKey("user")
         ? call(factory, "ConnectionFactory.createConnection", config.get("user"),
             config.getOrDefault("password", ""))

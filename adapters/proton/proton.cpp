@@ -24,6 +24,7 @@
 #include "mwbench/queue_name.hpp"
 #include "mwbench/socket.hpp"
 #include "rabbitmq/server.hpp"
+#include "rabbitmq_queue.hpp"
 #include "settings.hpp"
 
 namespace mwbench::adapters {
@@ -33,6 +34,9 @@ using amqp::Connection;
 using amqp::Settings;
 
 const std::vector<UrlScheme> schemes{{"amqp", 5672}, {"amqps", 5671, true}};
+
+/// RabbitMQ takes a name without this for its default virtual host.
+constexpr std::string_view vhost_mark = "vhost:";
 
 class ProtonSubscriber final : public Subscriber, public Connection {
  public:
@@ -208,11 +212,7 @@ class ProtonTransport final : public Transport {
       : options_(session.options),
         settings_(options_, session.workload),
         broker_(broker_address(options_, schemes)) {
-    // RabbitMQ takes any other name for its default virtual host.
-    if (options_.text("broker") == "rabbitmq" && !broker_.path.empty() &&
-        !broker_.path.starts_with("vhost:")) {
-      broker_.path.insert(0, "vhost:");
-    }
+    if (rabbitmq() && broker_.path.starts_with(vhost_mark)) broker_.path.erase(0, vhost_mark.size());
     if (options_.tuned()) amqp::keep_freed_memory();
   }
 
@@ -222,7 +222,8 @@ class ProtonTransport final : public Transport {
       subscriber->await_publisher();
     } else {
       log_in(*subscriber);
-      subscriber->attach(node_for(topic));
+      const bool own_queue = rabbitmq() && !options_.has("queue");
+      subscriber->attach(own_queue ? amqp::make_rabbitmq_queue(broker_, key_for(topic)) : node_for(topic));
       if (options_.has("queue")) subscriber->require_empty();
     }
     return subscriber;
@@ -259,24 +260,28 @@ class ProtonTransport final : public Transport {
   }
 
  private:
+  bool rabbitmq() const { return options_.text("broker") == "rabbitmq"; }
+
   void log_in(Connection& connection) {
-    connection.log_in(broker_, options_.text("client_id", "mwbench-" + proton::uuid::random().str()));
+    auto broker = broker_;
+    if (rabbitmq() && !broker.path.empty()) broker.path.insert(0, vhost_mark);
+    connection.log_in(broker, options_.text("client_id", "mwbench-" + proton::uuid::random().str()));
     const auto product = connection.announced("product");
     // Broker-J calls itself "unknown" when it runs without its distribution's files.
     if (!product.empty() && product != "unknown")
       broker_version_ = product + " " + connection.announced("version");
   }
 
+  std::string key_for(const Topic& topic) const { return options_.text("topic_prefix") + topic.name; }
+
   /// AMQP 1.0 leaves the form of an address to each broker.
   std::string node_for(const Topic& topic) const {
-    const auto broker = options_.text("broker");
-    if (options_.has("queue")) {
-      return (broker == "rabbitmq" ? "/amq/queue/" : "") + queue_name(options_, topic);
-    }
-    const auto* exchange = broker == "rabbitmq" ? "/exchange/amq.topic/"
-                           : broker == "qpid"   ? "amq.topic/"
-                                                : "";
-    return exchange + options_.text("topic_prefix") + topic.name;
+    if (options_.has("queue")) return (rabbitmq() ? "/amq/queue/" : "") + queue_name(options_, topic);
+    if (!rabbitmq()) return (options_.text("broker") == "qpid" ? "amq.topic/" : "") + key_for(topic);
+    // A slash would end the routing key.
+    auto key = key_for(topic);
+    for (auto at = key.find('/'); at != std::string::npos; at = key.find('/')) key.replace(at, 1, "%2F");
+    return "/exchange/amq.topic/" + key;
   }
 
   Options options_;

@@ -18,6 +18,7 @@
 #include "loop.hpp"
 #include "mwbench/address.hpp"
 #include "mwbench/socket.hpp"
+#include "proton/rabbitmq_queue.hpp"
 #include "proton/settings.hpp"
 
 namespace {
@@ -128,7 +129,8 @@ void loop(const minimal::Arguments& arguments) {
                                                    proton::sender_options().delivery_mode(mode));
   out.write();
   if (brokered) {
-    in.driver.connection().open_receiver(exchange + (arguments.ping ? "pong" : "ping"),
+    const std::string key = arguments.ping ? "pong" : "ping";
+    in.driver.connection().open_receiver(broker_j ? exchange + key : amqp::make_rabbitmq_queue(broker, key),
                                          proton::receiver_options().delivery_mode(mode).credit_window(0));
   }
   in.until([&] { return static_cast<bool>(in.receiver); });

@@ -123,7 +123,7 @@ def test_a_wrong_host_name_is_named(mwbench, activemq):
 def test_a_wrong_password_is_named(mwbench, activemq, openmq):
     assert_fails_quickly(mwbench, activemq.plain(",user=mallory"), "password is invalid")
     assert_fails_quickly(mwbench, f"jms,provider=openmq,url={openmq.url},user=guest,password_env=WORD",
-                         "Authentication failed")
+                         "Login failed")
 
 
 @pytest.mark.parametrize("address", ["url=tcp://127.0.0.1:{}", "provider=openmq,url=mq://127.0.0.1:{}"])

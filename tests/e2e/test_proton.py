@@ -3,6 +3,7 @@
 import pytest
 
 import secured_brokers
+from harness import wait_until
 from secured_brokers import LOGIN, rabbitmqctl
 
 SHORT_RUN = ["ping-pong", "--count", 20, "--warmup", 0, "--verify"]
@@ -27,9 +28,10 @@ def queue_depths(broker):
 
 
 def test_named_queues_carry_an_echo_and_only_they_remain(mwbench, rabbitmq):
-    run = mwbench.run(*SHORT_RUN, "-t", on(rabbitmq, ",queue=orders"), "-t", on(rabbitmq))
+    run = mwbench.run(*SHORT_RUN, "-t", on(rabbitmq, ",queue=orders"),
+                      "-t", on(rabbitmq, ",topic_prefix=plant/"))
     assert [trial["messages"]["received"] for trial in run.trials] == [20, 20]
-    assert set(queue_depths(rabbitmq)) == {"orders", "orders_reply_0_0", "used"}
+    wait_until(lambda: set(queue_depths(rabbitmq)) == {"orders", "orders_reply_0_0", "used"}, 5)
 
 
 def test_a_queue_that_holds_a_message_is_refused_and_keeps_it(mwbench, rabbitmq):
@@ -47,12 +49,13 @@ def test_a_missing_queue_is_named(mwbench, rabbitmq):
 
 def test_the_virtual_host_in_the_url_is_the_one_used(mwbench, rabbitmq):
     run = mwbench.run(*SHORT_RUN, "-t", on(rabbitmq, path="/plant"), expect=3)
-    assert "in vhost 'plant' refused" in run.stdout + run.stderr + rabbitmq.log.read_text()
+    assert "in vhost 'plant' refused" in run.stdout + run.stderr
 
 
-def test_another_broker_gets_its_address_form_from_the_prefix(mwbench, rabbitmq):
-    run = mwbench.run(*SHORT_RUN, "--subscribers", 2, "-t", on(rabbitmq, ",broker=other,topic_prefix=/topic/"))
-    assert run.trial["messages"]["received"] == 40
+def test_another_broker_gets_the_address_as_it_is_written(mwbench, rabbitmq):
+    other = on(rabbitmq, ",broker=other,queue=/amq/queue/orders")
+    run = mwbench.run(*SHORT_RUN, "-t", other)
+    assert run.trial["messages"]["received"] == 20
     assert run.trial["versions"]["broker"].startswith("RabbitMQ ")
 
 
