@@ -53,7 +53,7 @@ class Connection : protected proton::messaging_handler {
   template <typename Done>
   void await(Done done, const std::string& action, Duration patience) {
     try {
-      if (!drive(done, patience)) throw Failure("no answer from " + peer_);
+      if (!drive(done, patience)) throw Failure("no answer in time");
     } catch (const Failure& failure) {
       throw Failure("cannot " + action + ": " + failure.what());
     }
