@@ -28,7 +28,7 @@ std::filesystem::path java_program() {
         require_program("java", {}, "install default-jre-headless, or set JAVA_HOME"));
   }
   if (access((home / "bin/java").c_str(), X_OK) != 0) {
-    throw UsageError("JAVA_HOME is " + home.string() + ", which has no bin/java; correct it or unset it");
+    throw NotInstalled("JAVA_HOME is " + home.string() + ", which has no bin/java; correct it or unset it");
   }
   return std::filesystem::canonical(home / "bin/java");
 }
@@ -37,8 +37,8 @@ std::filesystem::path fetched_folder(const std::string& name) {
   const auto data = from_environment("XDG_DATA_HOME", from_environment("HOME") / ".local/share");
   const auto folder = from_environment("MWBENCH_JAVA_DIR", data / "mwbench/java") / name;
   if (access((folder / "fetched").c_str(), R_OK) != 0) {
-    throw UsageError(name + " is not in " + folder.parent_path().string() + "; run scripts/fetch-java " +
-                     name);
+    throw NotInstalled(name + " is not in " + folder.parent_path().string() + "; run scripts/fetch-java " +
+                       name);
   }
   return std::filesystem::absolute(folder);
 }

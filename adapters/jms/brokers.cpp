@@ -45,7 +45,7 @@ BrokerRecipe activemq_broker(const Options& options) {
   const auto java = java_program();
   const auto jar = std::filesystem::path(activemq_home) / "bin/activemq.jar";
   if (!std::filesystem::exists(jar)) {
-    throw UsageError("ActiveMQ was not found; install activemq, or give url= to use a running broker");
+    throw NotInstalled("ActiveMQ was not found; install activemq, or give url= to use a running broker");
   }
   const auto start = [=](BrokerHost& host) {
     const auto port = host.free_port();

@@ -21,7 +21,7 @@ std::string debian_activemq_jars() {
   for (const std::string name : {"activemq-client", "geronimo-jms_1.1_spec",
                                  "geronimo-j2ee-management-1.1-spec", "hawtbuf", "slf4j-api", "slf4j-nop"}) {
     if (!fs::exists(jars.emplace_back("/usr/share/java/" + name + ".jar"))) {
-      throw UsageError(jars.back() + " is missing; install activemq, or give class_path=");
+      throw NotInstalled(jars.back() + " is missing; install activemq, or give class_path=");
     }
   }
   return fmt::to_string(fmt::join(jars, ":"));

@@ -50,7 +50,7 @@ struct BrokerRecipe {
   std::function<StartedBroker(BrokerHost&)> start;
 };
 
-/// Finds a program on PATH, then in `folders`. Otherwise throws a UsageError that ends in `remedy`.
+/// Finds a program on PATH, then in `folders`. Otherwise throws a NotInstalled that ends in `remedy`.
 std::string require_program(std::string_view name, const std::vector<std::string>& folders,
                             std::string_view remedy);
 

@@ -15,6 +15,11 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A program or library that the input needs is missing. `list` and `doctor` show these.
+struct NotInstalled : UsageError {
+  using UsageError::UsageError;
+};
+
 /// Throws a Failure that reads "cannot ACTION: " and the text of errno.
 [[noreturn]] void fail_with_errno(std::string_view action);
 

@@ -22,7 +22,7 @@ std::string require_program(std::string_view name, const std::vector<std::string
     const auto candidate = std::filesystem::absolute(place) / name;
     if (access(candidate.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(candidate)) return candidate;
   }
-  throw UsageError("the program " + std::string(name) + " was not found; " + std::string(remedy));
+  throw NotInstalled("the program " + std::string(name) + " was not found; " + std::string(remedy));
 }
 
 }  // namespace mwbench

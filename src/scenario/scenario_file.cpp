@@ -16,6 +16,24 @@ constexpr int deepest_nesting = 16;
 constexpr std::size_t most_keys = 256;
 constexpr std::size_t longest_name = 200;
 
+/// People leave a comma after the last item, and nlohmann/json takes one only after version 3.12.
+std::string without_trailing_commas(std::string text) {
+  auto comma = std::string::npos;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto rest = std::string_view(text).substr(at);
+    if (rest.starts_with("//") || rest.starts_with("/*")) {
+      const std::string_view end = rest[1] == '/' ? "\n" : "*/";
+      at = std::min(text.find(end, at + 2), text.size()) + end.size() - 1;
+    } else if (!trimmed(rest.substr(0, 1)).empty()) {
+      if ((rest[0] == '}' || rest[0] == ']') && comma != std::string::npos) text[comma] = ' ';
+      comma = rest[0] == ',' ? at : std::string::npos;
+      if (rest[0] != '"') continue;
+      for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
+    }
+  }
+  return text;
+}
+
 Json parse_json(std::string_view text) {
   if (text.size() > largest_scenario_file) throw UsageError("a scenario file can have at most 1 MiB");
   if (text.find('\0') != std::string_view::npos) throw UsageError("is not UTF-8 text; save it as UTF-8");
@@ -34,15 +52,12 @@ Json parse_json(std::string_view text) {
     return true;
   };
   try {
-    return Json::parse(text, check, true, true);
+    return Json::parse(without_trailing_commas(std::string(text)), check, true, true);
   } catch (const Json::exception& error) {
     // Without the library's code, and without its quote of the input, which could hold a password.
     std::string_view message = error.what();
     message = message.substr(0, message.find("; last read"));
-    const bool stray_comma = message.find("unexpected '}'") != std::string_view::npos ||
-                             message.find("unexpected ']'") != std::string_view::npos;
-    throw UsageError(fmt::format("{}{}", message.substr(message.find("] ") + 2),
-                                 stray_comma ? "; JSON allows no comma after the last item" : ""));
+    throw UsageError(std::string(message.substr(message.find("] ") + 2)));
   }
 }
 
@@ -119,7 +134,7 @@ void read_key(Scenario& scenario, const std::string& key, const Json& value) {
       throw UsageError(fmt::format("must have 1 to {} bytes", longest_name));
     }
   } else if (key == "description") {
-    scenario.description = scalar_text(value);
+    scenario.description = value.is_null() ? "" : scalar_text(value);
   } else if (key == "transports") {
     for (const auto& text : texts_of(value)) scenario.transports.push_back({text, place});
   } else if (key == "transport_options") {

@@ -216,8 +216,11 @@ std::optional<std::string> obstacle_to(const Adapter& adapter, const Properties&
     adapter.assess(variant.options, {.min_size = 8, .max_size = 8});
     variant.private_broker();
     return std::nullopt;
-  } catch (const UsageError& error) {
+  } catch (const NotInstalled& error) {
     return error.what();
+  } catch (const UsageError& error) {
+    // A choice that only needs further options is no obstacle.
+    return options.empty() ? std::optional<std::string>(error.what()) : std::nullopt;
   }
 }
 

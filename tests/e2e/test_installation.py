@@ -36,7 +36,7 @@ def test_the_installed_program_needs_no_checkout(prefix):
 def test_the_man_page_has_every_flag_and_no_warning(prefix, mwbench):
     page = output_of("groff", "-man", "-Tascii", "-P-cbou", "-ww", prefix / "share/man/man1/mwbench.1")
     flags = {word for word in mwbench("run", "--help").stdout.split() if word.startswith("--")} - {"--help"}
-    assert len(flags) > 25 and flags <= set(page.split()) and "qos=0|1|2" in page
+    assert len(flags) > 25 and flags <= set(page.split()) and "path=udp|shm|data-sharing" in page
 
 
 @pytest.mark.parametrize("typed, expected", [

@@ -102,7 +102,8 @@ TEST(ScenarioFile, ReadsAFileAsPeopleSaveItLikeACleanOne) {
       plan_of(R"({"pattern": "one-way", "size": [1000, 65536], "rate": 1000, "cpu_idle": "allow"})");
   const auto typed = plan_of(
       "\xEF\xBB\xBF// nightly\r\n{ \"Pattern\": \"One Way\", /* both */ \"SIZE\": [1e3, \" 64 kib \"],\r\n"
-      "\t\"rate\": \"1 kHz\", \"cpu-idle\": \"Allow\", \"count\": 1000.0, \"verify\": \"no\" }\r\n\r\n");
+      "\t\"rate\": \"1 kHz\", \"cpu-idle\": \"Allow\", \"count\": 1000.0, \"verify\": \"no\", // },\r\n "
+      "\"description\": \"\\\",]\", }\r\n\r\n");
   EXPECT_EQ(digest_of(typed), digest_of(clean));
 }
 
@@ -114,7 +115,7 @@ TEST(ScenarioFile, NamesTheCauseAndThePlace) {
            {R"("warmup": "1m")", "minutes or millions"},
            {R"("count": [1, 2])", "count: takes one value"},
            {R"("count": {})", "count: expected a number or text"},
-           {"\n\n\"count\": 5,\n", "line 4"},
+           {"\n\n\"count\": 5\n\"rate\": 1", "line 4"},
            {"\"name\": " + std::string(100'000, '['), "nested more than 16"},
            {std::string(2 << 20, ' '), "at most 1 MiB"}}) {
     EXPECT_THAT([&] { plan_with(refusal.first); }, is_refused_with(refusal.second));
