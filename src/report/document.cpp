@@ -114,16 +114,16 @@ Document document_of(const Summary& summary) {
   return document;
 }
 
-void add_notices_and_conditions(Document& document, const Summary& summary) {
+void add_notices_and_conditions(Document& document, const Summary& summary, const std::string& whose) {
   const auto findings = findings_of(summary);
   const auto shortfall = describe_shortfall(summary);
-  if (!findings.empty() || !shortfall.empty()) document.heading("Notices");
+  if (!findings.empty() || !shortfall.empty()) document.heading("Notices" + whose);
   document.paragraph(shortfall, Tone::warning);
   for (const auto& finding : findings) {
     document.blocks.push_back({Block::Kind::notice, describe_finding(finding),
                                finding.grave ? Tone::bad : Tone::warning, finding.notice.remedy});
   }
-  document.heading("Conditions");
+  document.heading("Conditions" + whose);
   for (auto& conditions : describe_conditions(summary)) document.paragraph(std::move(conditions));
   document.paragraph(describe_machine(summary.environment));
   document.table(table_of_properties(summary, &Trial::versions, "part"), "Library and broker versions");

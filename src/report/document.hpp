@@ -39,8 +39,8 @@ struct Document {
 /// The ranked tables, budgets, notices and conditions of a run.
 Document document_of(const Summary& summary);
 
-/// The last two alone.
-void add_notices_and_conditions(Document& document, const Summary& summary);
+/// The last two alone, with `whose` after each heading.
+void add_notices_and_conditions(Document& document, const Summary& summary, const std::string& whose = {});
 
 /// "2027-01-31 23:59:59", from a summary's `started`.
 std::string start_text(std::string started);

@@ -191,7 +191,7 @@ Document document_of(const Trend& trend) {
   if (!recent.rows.empty()) document.heading("What changed");
   document.table(std::move(recent));
   document.table(std::move(older), "Earlier changes");
-  add_notices_and_conditions(document, trend.latest);
+  add_notices_and_conditions(document, trend.latest, " of the latest run");
   return document;
 }
 

@@ -134,8 +134,10 @@ function plotLayout(chart, view, top) {
   }
   const plotTop = top + legendRows * (font.fontSize + legend.itemGap) + 6;
   const yAxis = axisOptions(chart.y, scales[1], 8, view);
-  const left = 34 + Math.max(30, ...yAxis.axisLabel.customValues.map(yAxis.axisLabel.formatter).map(widthOf));
   const xAxis = axisOptions(chart.x, scales[0], Math.floor(view.width / 75), view);
+  const widest = (/** @type {typeof xAxis} */ { axisLabel }) =>
+    Math.max(30, ...axisLabel.customValues.map(axisLabel.formatter).map(widthOf));
+  const left = 34 + widest(yAxis);
   /** @type {SeriesOptions} */
   const events = {
     type: "line",
@@ -163,7 +165,7 @@ function plotLayout(chart, view, top) {
         inactiveColor: inks.rule,
         textStyle: { ...font, color: inks.text },
       },
-      grid: { top: plotTop, left, right: 24, bottom: 46, outerBoundsMode: "none" },
+      grid: { top: plotTop, left, right: 4 + widest(xAxis) / 2, bottom: 46, outerBoundsMode: "none" },
       xAxis: { ...xAxis, splitLine: { ...xAxis.splitLine, show: chart.kind !== "boxes" } },
       yAxis: { ...yAxis, nameGap: left - 20 },
       // Without a zlevel, ECharts 6.1 logs a warning for a custom series during a drag.

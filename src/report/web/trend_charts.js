@@ -20,7 +20,7 @@ function trendCharts(scenario, chosen) {
   const events = new Map(page.runs.flatMap(({ changes }, run) => (changes.length > 0 ? [[run, changes]] : [])));
   const troubled = chosen.lines.some(({ points }) => points.some(([, status]) => status !== "ok"));
   const note = [
-    events.size > 0 ? "A dashed line marks a changed machine, version or setting." : "",
+    events.size > 0 ? "An upright line marks a changed machine, version or setting." : "",
     troubled ? "A hollow marker is a trial that was not ok, and a cross one without figures." : "",
   ].join(" ");
 
