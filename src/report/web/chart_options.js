@@ -199,8 +199,9 @@ function barLayout(chart, view, top) {
   const labelWidth = Math.min(0.35 * view.width, Math.max(...bars.map(({ label }) => widthOf(label))) + 2);
   const scale = scaleOf({ ...chart.y, log: false }, bars.map(({ y }) => y), true);
   const right = Math.max(24, ...bars.map((bar) => widthOf(textOf(bar)) - 10));
+  const labelLines = Math.max(...bars.map(({ label }) => Math.ceil(widthOf(label) / labelWidth)));
   return {
-    height: top + 30 * bars.length + 52,
+    height: top + (16 + 14 * labelLines) * bars.length + 52,
     options: {
       grid: { top, left: labelWidth + 18, right, bottom: 46, outerBoundsMode: "none" },
       xAxis: axisOptions(chart.y, scale, Math.floor(view.width / 80), view),
@@ -209,7 +210,7 @@ function barLayout(chart, view, top) {
         inverse: true,
         data: bars.map(({ label }) => nameOf(label)),
         axisLine: { lineStyle: { color: inks.faint } },
-        axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "truncate", interval: 0 },
+        axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "breakAll", interval: 0 },
       },
       series: {
         type: "bar",
@@ -240,7 +241,7 @@ function barLayout(chart, view, top) {
  */
 function layoutOf(chart, view) {
   const inks = inksOf(view);
-  const { options, height } = (chart.kind === "bars" ? barLayout : plotLayout)(chart, view, view.standalone ? 54 : 4);
+  const { options, height } = (chart.kind === "bars" ? barLayout : plotLayout)(chart, view, view.standalone ? 64 : 4);
   return {
     height,
     options: {
@@ -250,12 +251,12 @@ function layoutOf(chart, view) {
       title: {
         show: view.standalone,
         text: chart.title,
-        subtext: chart.subject,
+        subtext: `${chart.subject}\n${chart.note}`,
         left: 5,
         top: 5,
-        itemGap: 6,
+        itemGap: 8,
         textStyle: { ...font, fontSize: 14, color: inks.text },
-        subtextStyle: { ...font, color: inks.faint, width: view.width - 20, overflow: "truncate" },
+        subtextStyle: { ...font, color: inks.faint, lineHeight: 15, width: view.width - 20, overflow: "truncate" },
       },
       tooltip: {
         ...options.tooltip,

@@ -59,7 +59,7 @@ function tableOf({ columns, rows }) {
       const continues = row > 0 && caseOf(row) === caseOf(row - 1);
       body.append(element("tr", continues ? tone : `${tone} first`, ...shown.map((i) =>
         i === transportColumn
-          ? element("td", "transport", swatch(cells[i]), cells[i])
+          ? element("td", "transport", element("div", "", swatch(cells[i]), cells[i]))
           : element("td", i < transportColumn ? `${classOf(i)} setting` : classOf(i), cells[i]))));
     }
   };
