@@ -153,7 +153,7 @@ TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario, std
 Trend read_trend(const std::vector<std::filesystem::path>& folders) {
   std::vector<RunDigest> digests(folders.size());
   in_parallel(folders.size(), [&](std::size_t i) { digests[i] = read_digest(folders[i]); });
-  std::ranges::stable_sort(digests, {}, &RunDigest::started);
+  std::ranges::sort(digests, {}, [](const RunDigest& run) { return std::tie(run.started, run.folder); });
 
   Trend trend{.latest = read_summary(digests.back().folder)};
   Facts known;
