@@ -38,6 +38,11 @@ GateRules rules_from(const Arguments& arguments) {
 
 Side side_from(const Arguments& arguments, const std::string& flag, const std::string& folder,
                const Summary& summary) {
+  if (!summary.capacity.empty()) {
+    throw UsageError(folder +
+                     " holds a capacity search, whose rates differ from run to run; compare the "
+                     "results of mwbench run at a fixed --rate");
+  }
   const auto label = arguments.value(flag);
   if (!label) return {&summary, folder};
   std::set<std::string> labels;

@@ -191,6 +191,13 @@ def test_bad_input_names_its_cause(mwbench, real, repeats, tmp_path, words, caus
     assert cause in mwbench("compare", *words.split(), expect=2).stderr
 
 
+def test_a_capacity_search_is_refused(mwbench, real, repeats, tmp_path):
+    search = dict(scenario="s", label="mqtt", settings={}, highest_held=1.0, confirmations=1, lowest_failed=2.0,
+                  limited_by="middleware", reason="")
+    write_summary(tmp_path / "search", {**real, "capacity": [search]}, repeats())
+    assert "capacity search" in mwbench("compare", "search", "search", expect=2).stderr
+
+
 def test_junit_counts_its_cases(compare, repeats, tmp_path):
     compare(repeats() + repeats(label="a") + repeats(count=1, label="b"),
             repeats() + repeats(2, label="a") + repeats(count=1, label="b"), "--junit", "gate.xml", expect=1)
