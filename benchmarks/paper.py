@@ -51,6 +51,8 @@ EXPERIMENTS = {
     "flood": Experiment("queue-flood", ["one way", "worst one way", "throughput"]),
     "flood-event": Experiment("queue-flood", ["one way", "worst one way", "throughput"], WITHOUT_ITS_SETTINGS,
                               "--receive event --warmup 1000"),
+    "flood-stock": Experiment("queue-flood", ["one way", "worst one way", "throughput"],
+                              "fastdds,preset=stock,mqtt,preset=stock,mqtt,preset=stock,window=5000"),
     "subscribers": Experiment("subscriber-scaling", ["one way"], shortened="--subscribers 1,5,20 --count 50"),
     "sizes": Experiment("size-sweep", ["one way"], flags="--rate 100", shortened="--count 60"),
     "preselection": Experiment("size-sweep", ["one way"], "fastdds,cyclonedds,fastdds,preset=stock,cyclonedds,"
@@ -58,6 +60,8 @@ EXPERIMENTS = {
     "ping-pong": Experiment("ping-pong", ["one way", "jitter", "round trip"], shortened="--count 2000"),
     "ping-pong-event": Experiment("ping-pong", ["one way", "jitter", "round trip"], flags="--receive event"),
     "one-pair": Experiment("one-pair", ["round trip", "round trip from due"], shortened="--rate 400,1000 --count 50"),
+    "one-pair-stock": Experiment("one-pair", ["round trip from due"], "mqtt,preset=stock", "--rate 400",
+                                 "--size 128,1048704,2097280 --count 50"),
     "pairs": Experiment("multi-pair", ["round trip", "by pair"], shortened="--pairs 1,3 --count 50"),
     "watermark": Experiment("watermark", ["one way", "round trip", "worst round trip"], SYSTEMS + ",mqtt,window=100"),
 }

@@ -16,6 +16,8 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE mwbench_runner mwbench_report mwbench_registry GTest::gmock_main)
 # They build three times as fast, and still run in a second.
 target_compile_options(unit_tests PRIVATE -O0)
+set_source_files_properties(unit/stored_results_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS MWBENCH_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 
 add_library(slow_send MODULE tools/slow_send.cpp)
 target_link_libraries(slow_send PRIVATE ${CMAKE_DL_LIBS})

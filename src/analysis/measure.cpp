@@ -82,7 +82,7 @@ Throughput throughput_of(const TrialSamples& samples, const Counts& counts) {
 
 // A queue that never empties lifts even the best latency of each fifth. A stall that clears does
 // not, since the messages due during it wait less and less.
-bool keeps_growing(const PathSamples& path) {
+bool keeps_growing(const PathSamples& path, bool inherits_queue) {
   constexpr std::size_t parts = 5;
   const auto sent = path.departures.size();
   if (sent < 2 * parts) return false;
@@ -96,7 +96,8 @@ bool keeps_growing(const PathSamples& path) {
   const auto grew = [&](std::size_t part) {
     return best[part] && best[part - 1] && *best[part] - *best[part - 1] > growth;
   };
-  return grew(parts - 1) && grew(parts - 2);
+  const bool stays_queued = inherits_queue && best.front() && best.back() > std::max(*best.front() / 2, 2 * growth);
+  return stays_queued || (grew(parts - 1) && grew(parts - 2));
 }
 
 }  // namespace
@@ -123,7 +124,7 @@ Figures figures_of(const TrialSamples& samples) {
 }
 
 bool latency_keeps_growing(const TrialSamples& samples) {
-  return samples.settings.rate && std::ranges::any_of(samples.paths, keeps_growing);
+  return samples.settings.rate && std::ranges::any_of(samples.paths, [&](const PathSamples& path) { return keeps_growing(path, samples.follows_overload); });
 }
 
 LateSends late_sends(const TrialSamples& samples, Duration tolerance) {

@@ -6,7 +6,8 @@ namespace mwbench {
 
 Figures figures_of(const TrialSamples& samples);
 
-/// Whether latency kept growing through a paced trial, on any path.
+/// Whether latency kept growing through a paced trial, on any path; or, in a ramp, never came down
+/// from an overloaded step before it.
 bool latency_keeps_growing(const TrialSamples& samples);
 
 /// Paced messages that left more than `tolerance` late, by cause.

@@ -55,6 +55,8 @@ struct TrialSamples {
   std::vector<PathSamples> paths;
   /// The start of measuring.
   TimePoint start = TimePoint::max();
+  /// It is a step of a ramp, and the step before was overloaded.
+  bool follows_overload = false;
 };
 
 }  // namespace mwbench

@@ -1,5 +1,7 @@
 #include "cli/parser.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
@@ -42,7 +44,7 @@ Arguments arguments_of(const CLI::App& parser, const Subcommand& command) {
   const auto help = "; see mwbench " + command.name + " --help";
   for (const auto& extra : parser.remaining()) {
     if (extra == "--") continue;
-    if (!extra.starts_with('-')) throw UsageError(command.name + " takes no \"" + extra + "\"" + help);
+    if (!extra.starts_with('-')) throw UsageError(fmt::format("{} takes no \"{}\"{}", command.name, extra, help));
     const auto name = extra.substr(0, extra.find('='));
     const auto nearest = suggestion(name, known);
     throw UsageError("unknown flag " + name + (nearest.ends_with('?') ? "; " + nearest : help));

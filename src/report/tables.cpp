@@ -118,6 +118,7 @@ std::string describe_winner(const Section& section) {
     std::vector<double> leads;
     std::string runner_up;
     bool close = false;
+    bool lost = false;
   };
   std::map<std::string, Wins> winners;
   const auto contests = std::ranges::count_if(section.cases, contested);
@@ -129,16 +130,17 @@ std::string describe_winner(const Section& section) {
         wins.leads.empty() || wins.runner_up == second.first().label ? second.first().label : "the next";
     wins.leads.push_back(*second.factor);
     wins.close |= ranges_overlap(one_case.entries[0], second);
+    wins.lost |= one_case.entries[0].values({"messages", "lost"}).back() > 0;
   }
   std::vector<std::string> sentences;
   for (const auto& [label, wins] : winners) {
     const auto least = factor_text(std::ranges::min(wins.leads));
     const auto most = factor_text(std::ranges::max(wins.leads));
     sentences.push_back(
-        fmt::format("{} is fastest{}: {} as fast as {}{}.", label,
+        fmt::format("{} is fastest{}: {} as fast as {}{}{}.", label,
                     contests == 1 ? "" : fmt::format(" in {} of {} cases", wins.leads.size(), contests),
                     least == most ? least : fmt::format("{} to {}", least, most), wins.runner_up,
-                    wins.close ? ", though their repeats overlap" : ""));
+                    wins.close ? ", though their repeats overlap" : "", wins.lost ? ", but it lost messages" : ""));
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }

@@ -53,7 +53,8 @@ void Runner::measure(const Deployment& deployment, const ShowActivity& show) {
   show("saving", 1);
   const auto steps = run.collect();
   for (std::size_t step = 0; step < steps.size(); ++step) {
-    const TrialSamples samples(deployment.settings_of(step), steps[step]);
+    TrialSamples samples(deployment.settings_of(step), steps[step]);
+    samples.follows_overload = step > 0 && folder_.summary().trials.back().status == Status::overloaded;
     auto trial = trial_record(deployment, step, outcome, samples, cut_short(steps, step, outcome), strict_);
     try {
       folder_.save_samples(trial, samples);

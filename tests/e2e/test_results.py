@@ -2,10 +2,13 @@
 
 import csv
 import json
+import shutil
 import statistics
 from collections import defaultdict
 
 import pytest
+
+from harness import ROOT
 
 HEADER = ("pair,publisher,subscriber,seq,size,due_ns,sent_ns,received_ns,returned_ns,latency_ns,rtt_ns,"
           "publish_call_ns,receive_call_ns,in_flight,copies,corrupt,arrival_index")
@@ -115,3 +118,17 @@ def test_a_budget_sets_the_exit_status(mwbench, budget, status, words):
     run = mwbench.run("ping-pong", "-t", "shm", "--count", 500, "--budget", budget, expect=status)
     assert words in run.stdout
     assert [check["limit"] for check in run.trial["budget"]] == budget.split(",")
+
+
+def test_a_winner_that_lost_messages_is_not_praised_without_that(mwbench):
+    run = mwbench.run("queue-flood", "--size", 1000, "--receive", "poll:5ms", "--warmup", 0,
+                      "-t", "udp,receive_buffer=8KiB,udp,receive_buffer=16KiB")
+    assert "but it lost messages" in run.stdout
+
+
+def test_a_stored_result_of_format_1_is_read_whole(mwbench, tmp_path):
+    stored = shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "stored")
+    text = mwbench("report", stored).stdout
+    for trial in json.loads((stored / "summary.json").read_text())["trials"]:
+        assert trial["label"] in text and all(notice["code"] in text for notice in trial["notices"])
+    assert (stored / "report.html").stat().st_size > 100_000

@@ -127,6 +127,17 @@ TEST(Overload, IsAQueueThatKeepsGrowingAndNotAStallThatClears) {
   }
 }
 
+TEST(Overload, LastsThroughARampUntilTheQueueClears) {
+  const auto after_overload = [](const PacedTrial& trial) {
+    auto samples = trial.samples();
+    EXPECT_FALSE(latency_keeps_growing(samples));
+    samples.follows_overload = true;
+    return latency_keeps_growing(samples);
+  };
+  EXPECT_TRUE(after_overload(PacedTrial(100, [](auto) { return 300ms; })));
+  EXPECT_FALSE(after_overload(PacedTrial(100, [](auto index) { return index < 50 ? (50 - index) * 1000us : 30us; })));
+}
+
 TEST(SampleRows, CountWhatIsInFlightAndKeepALostMessageAsARow) {
   const PacedTrial trial(5, [](auto index) { return index == 2 ? -1us : 1500us; });
   std::vector<SampleRow> rows;

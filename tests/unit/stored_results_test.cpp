@@ -1,0 +1,21 @@
+#include <gtest/gtest.h>
+
+#include "results/summary.hpp"
+#include "system/files.hpp"
+#include "system/json.hpp"
+
+namespace mwbench {
+namespace {
+
+// The folder is never regenerated: it stands for the results that users have kept.
+TEST(StoredResults, Format1KeepsEveryValueThroughReadingAndWriting) {
+  const std::filesystem::path folder = MWBENCH_STORED "/format-1";
+  std::vector<std::string> cache;
+  const auto written = nlohmann::json::parse(to_json_text(read_summary(folder), cache)).flatten();
+  const auto stored = nlohmann::json::parse(read_if_present(folder / "summary.json")).flatten();
+  ASSERT_GT(stored.size(), 500);
+  for (const auto& [place, value] : stored.items()) EXPECT_EQ(written.at(place), value) << place;
+}
+
+}  // namespace
+}  // namespace mwbench
