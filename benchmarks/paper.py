@@ -52,7 +52,8 @@ EXPERIMENTS = {
     "flood-event": Experiment("queue-flood", ["one way", "worst one way", "throughput"], WITHOUT_ITS_SETTINGS,
                               "--receive event --warmup 1000"),
     "flood-stock": Experiment("queue-flood", ["one way", "worst one way", "throughput"],
-                              "fastdds,preset=stock,mqtt,preset=stock,mqtt,preset=stock,window=5000"),
+                              "fastdds,preset=stock,mqtt,preset=stock,mqtt,preset=stock,window=5000",
+                              "--priority none"),
     "subscribers": Experiment("subscriber-scaling", ["one way"], shortened="--subscribers 1,5,20 --count 50"),
     "sizes": Experiment("size-sweep", ["one way"], flags="--rate 100", shortened="--count 60"),
     "preselection": Experiment("size-sweep", ["one way"], "fastdds,cyclonedds,fastdds,preset=stock,cyclonedds,"

@@ -33,7 +33,8 @@ void declare(CLI::App& app, const Subcommand& command) {
   parser.footer(footer);
 }
 
-Arguments arguments_of(const CLI::App& parser, const Subcommand& command) {
+Arguments arguments_of(const CLI::App& parser, const Subcommand& command,
+                       const std::vector<std::string>& literal) {
   Arguments arguments;
   std::vector<std::string> known{"--help"};
   for (const auto& flag : command.flags) {
@@ -41,10 +42,11 @@ Arguments arguments_of(const CLI::App& parser, const Subcommand& command) {
     if (parser.count(flag.name) > 0) arguments.flags[flag.name] = parser.get_option(flag.name)->results();
   }
   if (!command.operand.empty()) arguments.operands = parser.get_option(command.operand)->results();
+  arguments.operands.insert(arguments.operands.end(), literal.begin(), literal.end());
   const auto help = "; see mwbench " + command.name + " --help";
   for (const auto& extra : parser.remaining()) {
-    if (extra == "--") continue;
-    if (!extra.starts_with('-')) throw UsageError(fmt::format("{} takes no \"{}\"{}", command.name, extra, help));
+    if (!extra.starts_with('-'))
+      throw UsageError(fmt::format("{} takes no \"{}\"{}", command.name, extra, help));
     const auto name = extra.substr(0, extra.find('='));
     const auto nearest = suggestion(name, known);
     throw UsageError("unknown flag " + name + (nearest.ends_with('?') ? "; " + nearest : help));
@@ -68,8 +70,11 @@ int dispatch(int argc, char** argv) {
   app.get_formatter()->column_width(26);
   const auto commands = all_subcommands();
   for (const auto& command : commands) declare(app, command);
+  // CLI11 2.1 hands what follows "--" back to the main command, so those operands are set aside.
+  auto* const dashes = std::find(argv + 1, argv + argc, std::string_view("--"));
+  const std::vector<std::string> literal(std::min(dashes + 1, argv + argc), argv + argc);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
@@ -78,7 +83,7 @@ int dispatch(int argc, char** argv) {
   std::vector<std::string> names;
   for (const auto& command : commands) {
     if (app.got_subcommand(command.name) && app.remaining().empty()) {
-      return command.run(arguments_of(*app.get_subcommand(command.name), command));
+      return command.run(arguments_of(*app.get_subcommand(command.name), command, literal));
     }
     names.push_back(command.name);
   }

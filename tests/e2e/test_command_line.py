@@ -81,6 +81,11 @@ def test_only_a_terminal_gets_colour_and_a_progress_bar(mwbench):
     assert "\x1b[32m" in shown and re.search(r"█+░* \d:\d\d left", shown)
 
 
+def test_operands_may_follow_two_dashes(mwbench):
+    mwbench.scenario("-odd.json", pattern="echo", size=8)
+    assert "2 trials" in mwbench("run", "ping-pong", "--dry-run", "--", "-odd.json").stdout
+
+
 def test_the_default_folder_is_new_each_time(mwbench):
     for _ in range(2):
         mwbench("run", "ping-pong", "-t", "shm", "--count", 1, "--priority", "none")
