@@ -9,6 +9,11 @@ namespace {
 
 constexpr auto remedy = "install rabbitmq-server, or give url= to use a running broker";
 
+// RabbitMQ 3.10's syslog client opens a UDP socket on every interface, even when it is not used.
+constexpr auto loopback_only =
+    "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} "
+    "-syslog protocol {rfc3164,udp,[{ip,{127,0,0,1}}]}";
+
 std::string find_server() {
   // Packages put a wrapper on PATH that switches to the user rabbitmq, or refuses to run.
   constexpr auto unwrapped = "/usr/lib/rabbitmq/bin/rabbitmq-server";
@@ -59,7 +64,7 @@ BrokerRecipe rabbitmq_server(bool amqp_1_0, bool tuned) {
         {server},
         {{"ERL_EPMD_PORT", mapper_port},
          {"ERL_EPMD_ADDRESS", "127.0.0.1"},
-         {"ERL_AFLAGS", "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"},
+         {"ERL_AFLAGS", loopback_only},
          {"RABBITMQ_NODENAME", "mwbench@localhost"},
          // Left to name itself, RabbitMQ 3.10 briefly listens on every interface while it boots.
          {"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", "-sname mwbench@localhost"},

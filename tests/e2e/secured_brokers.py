@@ -147,7 +147,8 @@ log.file = false
         "HOME": folder,
         "ERL_EPMD_PORT": str(mapper_port),
         "ERL_EPMD_ADDRESS": "127.0.0.1",
-        "ERL_AFLAGS": "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
+        "ERL_AFLAGS": "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} "
+                      "-syslog protocol {rfc3164,udp,[{ip,{127,0,0,1}}]}",
         "RABBITMQ_NODENAME": "secured@localhost",
         "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": "-sname secured@localhost",
         "RABBITMQ_CONFIG_FILE": folder / "rabbitmq.conf",
