@@ -145,7 +145,8 @@ void loop(const minimal::Arguments& arguments) {
   const auto round_trip = [&] {
     out.send(body);
     in.received.clear();
-    in.until([&] { return !in.received.empty(); });
+    // The last reply is accepted while this message is under way.
+    for (in.write(); in.received.empty();) in.read();
   };
   minimal::print_median(arguments, round_trip, broker_j ? jvm_priming({}) : 1000);
 }
