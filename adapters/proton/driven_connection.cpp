@@ -107,7 +107,7 @@ void Connection::answer_peer(Descriptor socket) {
 }
 
 void Connection::start(Descriptor socket, std::string peer) {
-  socket_ = std::move(socket);
+  socket_ = TimedSocket(std::move(socket));
   peer_ = std::move(peer);
   // As Proton's own container does.
   set_socket_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
@@ -145,23 +145,30 @@ void Connection::write() {
   if (!opened_) dispatch();
 }
 
-bool Connection::read() {
+bool Connection::read(Duration patience) {
   const auto input = driver_.read_buffer();
-  const auto size = input.size == 0 ? 0 : recv(socket_.get(), input.data, input.size, MSG_DONTWAIT);
-  if (size < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-  if (size <= 0) {
-    const auto cause = size == 0 ? "the other end closed it" : std::generic_category().message(errno);
-    dispatch();
-    throw Failure("lost the connection to " + peer_ + ": " + cause);
+  std::optional<std::size_t> size = 0;
+  std::string cause;
+  try {
+    if (input.size > 0)
+      size = socket_.receive(std::as_writable_bytes(std::span(input.data, input.size)), patience);
+  } catch (const Failure& failure) {
+    cause = failure.what();
   }
-  driver_.read_done(static_cast<std::size_t>(size));
+  if (!size) return false;
+  if (*size == 0) {
+    dispatch();
+    throw Failure("lost the connection to " + peer_ + ": " +
+                  (cause.empty() ? "the other end closed it" : cause));
+  }
+  driver_.read_done(*size);
   dispatch();
   return true;
 }
 
 bool Connection::wait_and_read(Duration patience) {
-  if (patience <= 0ns && written_) return read();
-  const int events = wait_for_events(socket_.get(), written_ ? POLLIN : POLLIN | POLLOUT, patience);
+  if (written_) return read(patience);
+  const int events = wait_for_events(socket_.get(), POLLIN | POLLOUT, patience);
   if ((events & ~POLLOUT) != 0) read();
   return events != 0;
 }

@@ -8,6 +8,7 @@
 #include "mwbench/address.hpp"
 #include "mwbench/descriptor.hpp"
 #include "mwbench/errors.hpp"
+#include "socket_common/timed_socket.hpp"
 
 namespace mwbench::amqp {
 
@@ -24,7 +25,7 @@ class Connection : protected proton::messaging_handler {
   void call_peer(Descriptor socket);
   void answer_peer(Descriptor socket);
 
-  bool connected() const { return static_cast<bool>(socket_); }
+  bool connected() const { return socket_.get() >= 0; }
   proton::connection get() const { return driver_.connection(); }
   /// A property that the other end announced, or "".
   std::string announced(const std::string& name) const;
@@ -33,8 +34,8 @@ class Connection : protected proton::messaging_handler {
   void write();
   /// Whether the last write took everything.
   bool written() const { return written_; }
-  /// Handles what has arrived, without waiting. False if nothing has.
-  bool read();
+  /// Handles what has arrived, or arrives within `patience`. False if nothing did.
+  bool read(Duration patience = 0ns);
 
   /// Writes and reads until `done()`. False if `patience` passed first.
   template <typename Done>
@@ -86,7 +87,7 @@ class Connection : protected proton::messaging_handler {
   void on_receiver_detach(proton::receiver& receiver) override { on_receiver_close(receiver); }
 
   proton::io::connection_driver driver_;
-  Descriptor socket_;
+  TimedSocket socket_{Descriptor()};
   std::string peer_;
   std::string failure_;
   bool to_broker_ = false;
