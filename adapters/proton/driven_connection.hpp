@@ -44,6 +44,8 @@ class Connection : protected proton::messaging_handler {
     if (done()) return true;
     const auto deadline = Clock::now() + patience;
     for (auto left = patience; left > -overrun && wait_and_read(left); left = deadline - Clock::now()) {
+      // An acknowledgement can wait for the next call, when the caller has sent its own message.
+      if (done()) return true;
       write();
       if (done()) return true;
     }
