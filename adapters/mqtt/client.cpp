@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <malloc.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -11,7 +10,6 @@
 #include <set>
 #include <utility>
 
-#include "allocator.hpp"
 #include "broker_common/diagnosis.hpp"
 #include "broker_common/unique_name.hpp"
 #include "mwbench/socket.hpp"
@@ -29,8 +27,6 @@ mqtt::create_options creation_options(int version) {
 void tune_process() {
   // Unless built with HIGH_PERFORMANCE, Paho formats a trace of every call into a ring in memory.
   MQTTAsync_setTraceLevel(MQTTASYNC_TRACE_ERROR);
-  mallopt(M_MMAP_THRESHOLD, malloc_mmap_threshold);
-  mallopt(M_TRIM_THRESHOLD, malloc_trim_threshold);
 }
 
 mqtt::connect_options login_options(const ClientSettings& settings) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "allocator.hpp"
+#include "mwbench/allocator.hpp"
 
 namespace mwbench {
 namespace {

@@ -173,7 +173,6 @@ class MqttTransport final : public Transport {
             {"tls", settings_.address.tls ? "true" : "false"},
             {"no_delay", client_.no_delay() ? "true" : "false"},
             {"blocking_writes", settings_.tuned ? "true" : "false"},
-            {"keeps_freed_memory", settings_.tuned ? "true" : "false"},
             {"trace_level", settings_.tuned ? "error" : "default"}};
   }
 

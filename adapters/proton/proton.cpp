@@ -213,7 +213,6 @@ class ProtonTransport final : public Transport {
         settings_(options_, session.workload),
         broker_(broker_address(options_, schemes)) {
     if (rabbitmq() && broker_.path.starts_with(vhost_mark)) broker_.path.erase(0, vhost_mark.size());
-    if (options_.tuned()) amqp::keep_freed_memory();
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
@@ -252,7 +251,6 @@ class ProtonTransport final : public Transport {
     Properties settings{{"delivery_mode", settings_.reliable ? "at-least-once" : "at-most-once"},
                         {"credit", std::to_string(settings_.credit)},
                         {"credit_batch", std::to_string(settings_.credit_batch)},
-                        {"keeps_freed_memory", options_.tuned() ? "true" : "false"},
                         {"write_batch_bytes", std::to_string(settings_.write_batch)}};
     if (settings_.reliable) settings["window"] = std::to_string(settings_.window);
     if (!broker_version_.empty()) settings["broker_version"] = broker_version_;

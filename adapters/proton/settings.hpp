@@ -1,22 +1,12 @@
 #pragma once
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <proton/delivery_mode.hpp>
 
 #include "broker_j.hpp"
-#include "mqtt/allocator.hpp"
 #include "mwbench/adapter.hpp"
 
 namespace mwbench::amqp {
-
-/// Proton allocates and frees several buffers of a message's size each time. Left alone, glibc would
-/// give their pages back to the kernel, and fault them in again for the next message.
-inline void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, malloc_mmap_threshold);
-  mallopt(M_TRIM_THRESHOLD, malloc_trim_threshold);
-}
 
 /// How links are set up, from the options and the workload.
 struct Settings {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "mwbench/allocator.hpp"
 #include "mwbench/time.hpp"
 
 // The least that a round trip can be on a library, for mwbench to be compared with:
@@ -48,6 +49,7 @@ inline int run(int argc, char** argv, void (*loop)(const Arguments&)) noexcept {
     std::fprintf(stderr, "usage: %s ping|pong SIZE COUNT ADDRESS\n", argv[0]);
     return 2;
   }
+  mwbench::keep_freed_memory();
   try {
     loop({std::string(argv[1]) == "ping", std::stoul(argv[2]), std::stoul(argv[3]), argv[4]});
     return 0;

@@ -105,7 +105,6 @@ Descriptor listen_on(std::uint16_t port) {
 }
 
 void loop(const minimal::Arguments& arguments) {
-  amqp::keep_freed_memory();
   const bool brokered = arguments.address.starts_with("amqp:");
   const auto broker =
       brokered ? broker_address({{{"url", arguments.address}}}, {{"amqp", 5672}}) : BrokerAddress{};

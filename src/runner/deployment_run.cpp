@@ -189,6 +189,7 @@ void DeploymentRun::read_back(const std::vector<Reply>& connected) {
     outcome_.members.push_back({worker});
     outcome_.effective.insert(connected[worker].effective.begin(), connected[worker].effective.end());
   }
+  outcome_.effective["keeps_freed_memory"] = job_.session.options.tuned() ? "true" : "false";
   outcome_.memory_locked = std::ranges::all_of(connected, &Reply::memory_locked);
   if (!connected[0].library.empty()) outcome_.versions["library"] = connected[0].library;
   if (auto announced = outcome_.effective.extract("broker_version"))

@@ -100,16 +100,16 @@ std::string setting_text(const SettingSpec& row, const Json& value) {
   return fmt::format("{}", fmt::join(texts, ","));
 }
 
-const Json& as_object(const Json& value, std::string_view example) {
+auto items_of(const Json& value, std::string_view example) {
   if (!value.is_object()) throw UsageError(fmt::format("expected an object, such as {}", example));
-  return value;
+  return value.items();
 }
 
 TransportOptions read_transport_options(const Json& value) {
   TransportOptions options;
-  for (const auto& transport : as_object(value, R"({"mqtt": {"qos": 0}})").items()) {
+  for (const auto& transport : items_of(value, R"({"mqtt": {"qos": 0}})")) {
     auto& given = options[canonical_name(transport.key())];
-    for (const auto& option : as_object(transport.value(), R"("mqtt": {"qos": 0})").items()) {
+    for (const auto& option : items_of(transport.value(), R"("mqtt": {"qos": 0})")) {
       given[option.key()] = parse_at(option.key(), [&] { return scalar_text(option.value()); });
     }
   }
@@ -151,7 +151,7 @@ Scenario parse_scenario(std::string_view text, const std::string& origin) {
     Scenario scenario{.name = std::filesystem::path(origin).stem(), .origin = origin};
     const auto document = parse_json(text);
     const auto known = known_keys();
-    for (const auto& item : as_object(document, R"({"pattern": "echo", "size": 64})").items()) {
+    for (const auto& item : items_of(document, R"({"pattern": "echo", "size": 64})")) {
       const auto key = canonical_name(item.key());
       if (std::ranges::count(known, key) == 0) {
         throw UsageError(fmt::format("unknown key \"{}\"; {}", item.key(), suggestion(key, known)));

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "mwbench/allocator.hpp"
 #include "system/files.hpp"
 #include "system/process.hpp"
 #include "worker/channel.hpp"
@@ -48,6 +49,7 @@ class Worker {
     role_ = job.subscriber ? make_subscriber_role(node_) : make_publisher_role(node_);
     // Before the library starts, so that its threads inherit it. The runner reads back what holds.
     set_priority(0, job.settings.priority);
+    if (job.session.options.tuned()) keep_freed_memory();
     transport_ = adapter.open(job.session);
     const auto peers = answer<Peers>({.addresses = role_->bind(*transport_)});
     if (!peers) return;
