@@ -23,8 +23,8 @@ constexpr double largest = 9e15;
 double parse_quantity(std::string_view text, const Units& units, std::string_view expected) {
   text = trimmed(text);
   double number = 0;
-  const auto* const end = text.data() + text.size();
-  const auto [number_end, error] = std::from_chars(text.data(), end, number);
+  const auto* const end = text.end();
+  const auto [number_end, error] = std::from_chars(text.begin(), end, number);
   const auto unit = units.find(lowercase(trimmed({number_end, end})));
   if (error != std::errc{} || unit == units.end() || std::signbit(number) || !std::isfinite(number)) {
     throw UsageError(fmt::format("\"{}\" is not {}", text, expected));

@@ -138,3 +138,9 @@ def test_polling_adds_half_its_period(mwbench, one_way):
     run = mwbench.run(one_way, "--receive", "poll:10ms", "--count", 1000, "-t", "shm")
     assert run.trial["transit_ns"]["p50"] == pytest.approx(5e6, rel=0.25)
     assert all(0 <= row["receive_call_ns"] for row in run.samples())
+
+
+def test_a_slow_acknowledgement_is_not_charged_to_the_last_round_trip(mwbench):
+    # Stock Fast-DDS acknowledges only at its next heartbeat, up to 3 s later.
+    run = mwbench.run("ping-pong", "--count", 50, "--warmup", 5, "-t", "fastdds,preset=stock")
+    assert run.samples()[-1]["rtt_ns"] < 200e6

@@ -92,7 +92,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       {"transports", transports}, {"budgets", [](Text text) { parse_budget(text); }},
       {"scenarios", scenarios},   {"protocol", protocol},
       {"results", results}};
-  static const auto parser = parsers.at(std::getenv("MWBENCH_FUZZ"));
+  static const char* const name = std::getenv("MWBENCH_FUZZ");
+  static const auto parser = parsers.at(name == nullptr ? "scenarios" : name);
   attempt([&] { parser({data, size}); });
   return 0;
 }
