@@ -59,7 +59,7 @@ def beside_minimal_loops(names: list[str], target: str, arguments: Arguments) ->
             for size in arguments.sizes:
                 yield Row(f"Round trip, `{name}`, {size} B", "minimal loop", target, "ns",
                           lambda: round_trip(name + (f",url={url}" if url else ""), size, count),
-                          lambda: peers.minimal_round_trip(name, size, count, url))
+                          lambda: peers.minimal_round_trip(name.split(",")[0], size, count, url))
 
 
 def bare_loops(arguments: Arguments) -> Iterator[Row]:
@@ -70,29 +70,34 @@ def adapters(arguments: Arguments) -> Iterator[Row]:
     return beside_minimal_loops(arguments.adapters, "≤ 1.05, or 2 µs", arguments)
 
 
+def best_ddsperf_flood(size: int) -> float:
+    """Real-time priority helps some tools and starves the threads of others, so a peer gets its better result."""
+    return max(peers.ddsperf_flood(size, conditions) for conditions in (PINNED, MWBENCH_DEFAULTS))
+
+
 def ceiling(arguments: Arguments) -> Iterator[Row]:
     size = arguments.flood_sizes[0]
-    theirs = functools.partial(peers.ddsperf_flood, size, PINNED)
     yield Row(f"Flood, `shm`, {size} B, every sample kept", "ddsperf, none kept", "≥ 6", "/s",
-              lambda: flood("shm", size, 5_000_000, MWBENCH_DEFAULTS), theirs)
+              lambda: flood("shm", size, 5_000_000, MWBENCH_DEFAULTS), lambda: best_ddsperf_flood(size))
     yield Row("The same, 30 million spilled to disk", "ddsperf, none kept", "", "/s",
-              lambda: flood("shm", size, 30_000_000, PINNED), theirs, once=True)
+              lambda: flood("shm", size, 30_000_000, PINNED), lambda: best_ddsperf_flood(size), once=True)
 
 
 def dds_floods(arguments: Arguments) -> Iterator[Row]:
     for size in arguments.flood_sizes:
         yield Row(f"Flood, `cyclonedds`, {size} B", "ddsperf", "≥ 1", "/s",
-                  lambda: flood("cyclonedds", size, bounded(2_000_000, size), PINNED),
-                  lambda: peers.ddsperf_flood(size, PINNED))
+                  lambda: flood("cyclonedds,dispatch=listener", size, bounded(2_000_000, size), MWBENCH_DEFAULTS),
+                  lambda: best_ddsperf_flood(size))
 
 
 def mqtt_floods(arguments: Arguments) -> Iterator[Row]:
-    with private_broker("mqtt") as url:
+    with private_broker("mqtt") as ordinary, private_broker("mqtt", realtime=True) as realtime:
         for size in arguments.flood_sizes:
             count = bounded(30_000, 4 * size)
             yield Row(f"Flood, `mqtt`, QoS 1, {size} B", "mosquitto_pub, _sub", "≥ 1", "/s",
-                      lambda: flood(f"mqtt,url={url}", size, count, ORDINARY),
-                      lambda: peers.mosquitto_flood(url, size, count, ORDINARY))
+                      lambda: flood(f"mqtt,url={realtime}", size, count, MWBENCH_DEFAULTS),
+                      lambda: max(peers.mosquitto_flood(ordinary, size, count, ORDINARY),
+                                  peers.mosquitto_flood(realtime, size, count, MWBENCH_DEFAULTS)))
 
 
 def rabbitmq_floods(arguments: Arguments) -> Iterator[Row]:
@@ -169,13 +174,13 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), metavar="PART", help="what to run")
-    parser.add_argument("--rounds", type=int, default=3, help="turns for each side")
+    parser.add_argument("--rounds", type=int, default=5, help="turns for each side")
     parser.add_argument("--sizes", type=numbers, default=[14], help="of round trips, from 14 to 65,507 bytes")
     parser.add_argument("--flood-sizes", type=numbers, default=[50, 60_000], help="the first is also the ceiling's")
     parser.add_argument("--rates", type=numbers, default=[20, 1000, 10_000], help="of the pacer")
     parser.add_argument("--samples", type=int, default=10_000_000, help="to save")
     parser.add_argument("--adapters", nargs="+", help="to compare with their minimal loops",
-                        default=["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "jms"])
+                        default=["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "proton,broker=none", "jms"])
     arguments = parser.parse_args()
     print("| Work | mwbench | Beside | Its figure | Ratio (range) | Target |\n|---|--:|---|--:|--:|---|")
     for part in arguments.only:

@@ -44,7 +44,6 @@ class Conditions:
 
 MWBENCH_DEFAULTS = Conditions(realtime=True, pinned=True, idle_held=True)
 PEER_DEFAULTS = Conditions(realtime=False, pinned=False, idle_held=False)
-# For floods: tools that never yield would starve their own threads at real-time priority.
 ORDINARY = Conditions(realtime=False, pinned=False, idle_held=True)
 PINNED = Conditions(realtime=False, pinned=True, idle_held=True)
 
@@ -69,10 +68,10 @@ def running(command: Words, ready: str = "", **options: Any) -> Iterator["subpro
 
 
 @contextlib.contextmanager
-def private_broker(transport: str) -> Iterator[str]:
+def private_broker(transport: str, realtime: bool = False) -> Iterator[str]:
     """Yields its URL. Both sides of a comparison use the same one."""
-    with subprocess.Popen([BUILD / "private-broker", transport], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          text=True) as keeper:
+    command = [*(["chrt", "--fifo", "99"] if realtime else []), str(BUILD / "private-broker"), transport]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as keeper:
         assert keeper.stdout
         yield keeper.stdout.readline().strip()
 

@@ -61,10 +61,10 @@ def mosquitto_flood(url: str, size: int, count: int, conditions: Conditions) -> 
     with tempfile.TemporaryFile("w+") as lines, tempfile.TemporaryFile("w+") as arrivals, conditions.in_force():
         lines.write(("x" * size + "\n") * count)
         lines.seek(0)
-        subscribe = ["mosquitto_sub", *common, "-C", count, "-W", 30, "-F", "%U"]
+        subscribe = [*conditions.prefix(1), "mosquitto_sub", *common, "-C", count, "-W", 30, "-F", "%U"]
         with subprocess.Popen([str(word) for word in subscribe], stdout=arrivals):
             time.sleep(0.2)
-            output_of(["mosquitto_pub", *common, "-l"], stdin=lines)
+            output_of([*conditions.prefix(0), "mosquitto_pub", *common, "-l"], stdin=lines)
         arrivals.seek(0)
         times = figures(r"^([\d.]+)$", arrivals.read())
     return (len(times) - 1) / (times[-1] - times[0])

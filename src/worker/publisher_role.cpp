@@ -92,7 +92,13 @@ class PublisherRole final : public Role {
     read_cpu_times();
     // Time for the other publishers to wake and see it.
     const auto notice = 50us + static_cast<std::int64_t>(settings_.pairs - 1) * 1ms;
-    if (job_.leads()) node_.control.start = Clock::now() + notice;
+    if (job_.leads()) {
+      const TimePoint earliest = Clock::now() + notice;
+      // The kernel ticks on whole milliseconds. At a round rate, a schedule that began on a tick would
+      // meet one again and again, so that one run in several would have a tail of its own.
+      node_.control.start =
+          settings_.rate ? std::chrono::ceil<std::chrono::milliseconds>(earliest) + 55us : earliest;
+    }
     sleep_until([this] { return node_.control.start.load() != TimePoint(); });
     return node_.control.start;
   }
