@@ -96,7 +96,8 @@ bool keeps_growing(const PathSamples& path, bool inherits_queue) {
   const auto grew = [&](std::size_t part) {
     return best[part] && best[part - 1] && *best[part] - *best[part - 1] > growth;
   };
-  const bool stays_queued = inherits_queue && best.front() && best.back() > std::max(*best.front() / 2, 2 * growth);
+  const bool stays_queued =
+      inherits_queue && best.front() && best.back() > std::max(*best.front() / 2, 2 * growth);
   return stays_queued || (grew(parts - 1) && grew(parts - 2));
 }
 
@@ -124,7 +125,9 @@ Figures figures_of(const TrialSamples& samples) {
 }
 
 bool latency_keeps_growing(const TrialSamples& samples) {
-  return samples.settings.rate && std::ranges::any_of(samples.paths, [&](const PathSamples& path) { return keeps_growing(path, samples.follows_overload); });
+  return samples.settings.rate && std::ranges::any_of(samples.paths, [&](const PathSamples& path) {
+           return keeps_growing(path, samples.follows_overload);
+         });
 }
 
 LateSends late_sends(const TrialSamples& samples, Duration tolerance) {

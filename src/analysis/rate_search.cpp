@@ -25,7 +25,8 @@ std::optional<double> RateSearch::explore() const {
   const auto low = highest_held();
   const auto high = lowest_failed_;
   if (!low && !high) return bounds_.first;
-  if (!high) return low < bounds_.highest ? std::optional(std::min(*low * climb, bounds_.highest)) : std::nullopt;
+  if (!high)
+    return low < bounds_.highest ? std::optional(std::min(*low * climb, bounds_.highest)) : std::nullopt;
   if (high <= low.value_or(0) * (1 + precision) || high <= bounds_.lowest) return std::nullopt;
   // Just below what a saturated trial delivered, and then just above.
   for (const double factor : {1 - precision / 2.5, 1 + precision / 2.5}) {

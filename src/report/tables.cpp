@@ -136,11 +136,11 @@ std::string describe_winner(const Section& section) {
   for (const auto& [label, wins] : winners) {
     const auto least = factor_text(std::ranges::min(wins.leads));
     const auto most = factor_text(std::ranges::max(wins.leads));
-    sentences.push_back(
-        fmt::format("{} is fastest{}: {} as fast as {}{}{}.", label,
-                    contests == 1 ? "" : fmt::format(" in {} of {} cases", wins.leads.size(), contests),
-                    least == most ? least : fmt::format("{} to {}", least, most), wins.runner_up,
-                    wins.close ? ", though their repeats overlap" : "", wins.lost ? ", but it lost messages" : ""));
+    sentences.push_back(fmt::format(
+        "{} is fastest{}: {} as fast as {}{}{}.", label,
+        contests == 1 ? "" : fmt::format(" in {} of {} cases", wins.leads.size(), contests),
+        least == most ? least : fmt::format("{} to {}", least, most), wins.runner_up,
+        wins.close ? ", though their repeats overlap" : "", wins.lost ? ", but it lost messages" : ""));
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }

@@ -117,7 +117,8 @@ Notices delivery_notices(const Deployment& deployment, const Outcome& outcome, c
          fmt::format("sending stopped after {} messages: the publisher ran out of time", counts.sent),
          "Lower --rate or --size, or raise --max-time."});
   } else if (latency_keeps_growing(samples)) {
-    notices.push_back({"overloaded", "a queue built up and did not clear, so latency depends on the length of the trial",
+    notices.push_back({"overloaded",
+                       "a queue built up and did not clear, so latency depends on the length of the trial",
                        "Lower --rate or --size; mwbench capacity finds the rate that holds."});
   }
   if (outcome.foreign_messages > 0) {

@@ -135,7 +135,8 @@ TEST(Overload, LastsThroughARampUntilTheQueueClears) {
     return latency_keeps_growing(samples);
   };
   EXPECT_TRUE(after_overload(PacedTrial(100, [](auto) { return 300ms; })));
-  EXPECT_FALSE(after_overload(PacedTrial(100, [](auto index) { return index < 50 ? (50 - index) * 1000us : 30us; })));
+  EXPECT_FALSE(
+      after_overload(PacedTrial(100, [](auto index) { return index < 50 ? (50 - index) * 1000us : 30us; })));
 }
 
 TEST(SampleRows, CountWhatIsInFlightAndKeepALostMessageAsARow) {
