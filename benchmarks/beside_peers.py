@@ -174,7 +174,7 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), metavar="PART", help="what to run")
-    parser.add_argument("--rounds", type=int, default=5, help="turns for each side")
+    parser.add_argument("--rounds", type=int, default=3, help="turns for each side")
     parser.add_argument("--sizes", type=numbers, default=[14], help="of round trips, from 14 to 65,507 bytes")
     parser.add_argument("--flood-sizes", type=numbers, default=[50, 60_000], help="the first is also the ceiling's")
     parser.add_argument("--rates", type=numbers, default=[20, 1000, 10_000], help="of the pacer")

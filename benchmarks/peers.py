@@ -91,5 +91,6 @@ def minimal_round_trip(name: str, size: int, count: int, address: str) -> float:
     conditions = MWBENCH_DEFAULTS
     program = BUILD / f"minimal_{name}"
     arguments = [size, count, address or (DDS_DOMAIN if name.endswith("dds") else free_port())]
-    with conditions.in_force(), running([*conditions.prefix(1), program, "pong", *arguments], ready="ready"):
+    with conditions.in_force(), running([*conditions.prefix(1), program, "pong", *arguments], ready="ready",
+                                        stderr=subprocess.DEVNULL):
         return figures(r"^(\d+)$", output_of([*conditions.prefix(0), program, "ping", *arguments]))[0]

@@ -1,6 +1,8 @@
 """From the end of a trial to its summary and CSV on disk, by mwbench and by pandas."""
 
+import glob
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -21,6 +23,14 @@ class Saving:
 def heap_of(pid: int) -> int:
     found = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
     return 1024 * int(found[1]) if found else 0
+
+
+def holds_idle_states(pid: int) -> bool:
+    """mwbench does so exactly while its workers measure."""
+    try:
+        return any(os.readlink(link) == "/dev/cpu_dma_latency" for link in glob.glob(f"/proc/{pid}/fd/*"))
+    except OSError:
+        return False
 
 
 def pandas_seconds(samples: Path) -> float:
@@ -44,16 +54,17 @@ def pandas_seconds(samples: Path) -> float:
 
 
 def measure_saving(count: int) -> Saving:
-    """mwbench's time is all of its run but the measuring itself, so it includes start-up and the report."""
+    """mwbench's time runs from the last moment at which it was seen measuring, and includes the report."""
     with tempfile.TemporaryDirectory() as folder:
         command = [str(BUILD / "mwbench"), "run", "queue-flood", "-t", "shm", "--size", "50", "--count", str(count),
-                   "--priority", "none", "--out", folder]
-        began = time.monotonic()
+                   "--priority", "none", "--strict", "--out", folder]
+        ended = 0.0
         heap = 0
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             while run.poll() is None:
                 heap = max(heap, heap_of(run.pid))
+                ended = time.monotonic() if holds_idle_states(run.pid) else ended
                 time.sleep(0.01)
-        seconds = time.monotonic() - began
+        seconds = time.monotonic() - ended
         (trial,) = json.loads(Path(folder, "summary.json").read_text())["trials"]
-        return Saving(seconds - trial["elapsed_s"], heap, pandas_seconds(Path(folder, trial["samples"])))
+        return Saving(seconds, heap, pandas_seconds(Path(folder, trial["samples"])))

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <future>
 
 #include "results/sample_rows.hpp"
 #include "system/files.hpp"
@@ -11,8 +12,7 @@
 namespace mwbench {
 namespace {
 
-/// Small enough to stay in cache between formatting and the kernel's copy.
-constexpr std::size_t chunk_bytes = 256 << 10;
+constexpr std::size_t chunk_bytes = 2 << 20;
 constexpr std::size_t longest_row = 1024;
 
 char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
@@ -46,16 +46,24 @@ char* put_json_row(char* out, const SampleCells& cells) {
 void write_samples(const std::filesystem::path& file, SampleFormat format, const TrialSamples& samples) {
   const bool json = format == SampleFormat::json;
   DraftFile draft(file);
-  std::vector<char> chunk(chunk_bytes + longest_row);
-  char* out = put(chunk.data(), json ? "[" : fmt::format("{}\n", fmt::join(sample_columns, ",")));
+  // The kernel takes as long over one chunk as formatting the next does, so they go on at once.
+  auto chunk = std::make_unique_for_overwrite<char[]>(chunk_bytes + longest_row);
+  auto other_chunk = std::make_unique_for_overwrite<char[]>(chunk_bytes + longest_row);
+  std::future<void> writing;
+  char* out = put(chunk.get(), json ? "[" : fmt::format("{}\n", fmt::join(sample_columns, ",")));
   bool first = true;
   for_each_row(samples, [&](const SampleRow& row) {
     const auto cells = std::bit_cast<SampleCells>(row);
     out = json ? put_json_row(put(out, std::exchange(first, false) ? "" : ","), cells)
                : put_csv_row(out, cells);
-    if (out >= &chunk[chunk_bytes]) draft.write({chunk.data(), std::exchange(out, chunk.data())});
+    if (out < &chunk[chunk_bytes]) return;
+    if (writing.valid()) writing.get();
+    writing = std::async(std::launch::async, &DraftFile::write, &draft, std::string_view(chunk.get(), out));
+    std::swap(chunk, other_chunk);
+    out = chunk.get();
   });
-  draft.write({chunk.data(), put(out, json ? "\n]\n" : "")});
+  if (writing.valid()) writing.get();
+  draft.write({chunk.get(), put(out, json ? "\n]\n" : "")});
   draft.commit();
 }
 

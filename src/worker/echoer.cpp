@@ -12,7 +12,8 @@ constexpr std::size_t largest_callback_echo = 16 << 10;
 
 }  // namespace
 
-bool keep_publishing(Publisher& publisher, Bytes message, Node& node) {
+bool keep_publishing(Publisher& publisher, Bytes message, Node& node,
+                     const std::function<void()>& meanwhile) {
   const auto timeout = node.job.settings.timeout;
   const auto deadline = Clock::now() + timeout;
   do {
@@ -20,6 +21,7 @@ bool keep_publishing(Publisher& publisher, Bytes message, Node& node) {
     if (node.control.leaving()) return false;
     if (now > deadline) throw Failure("the middleware accepted no message for " + format_time(timeout));
     node.dead_man.feed(now);
+    if (meanwhile) meanwhile();
     sched_yield();
   } while (!publisher.publish(message, patience_slice));
   return true;

@@ -13,7 +13,8 @@ inline constexpr Duration suspicious_silence = 1s;
 
 /// Offers a message until the middleware takes it. Throws a Failure after the timeout, and returns
 /// false if the trial ends first. For the main thread, once a first attempt was refused.
-bool keep_publishing(Publisher& publisher, Bytes message, Node& node);
+bool keep_publishing(Publisher& publisher, Bytes message, Node& node,
+                     const std::function<void()>& meanwhile = {});
 
 /// Returns a subscriber's messages to the publisher, in order.
 class Echoer {

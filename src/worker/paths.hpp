@@ -41,6 +41,11 @@ class Paths {
     }
   }
 
+  /// Where the sending thread reads the replies, takes one that has begun to arrive.
+  void read_inline() {
+    if (inline_reader_ != nullptr) inline_reader_->subscriber->receive(inline_reader_->inbox, 1ms);
+  }
+
  private:
   struct Reader {
     Inbox inbox;

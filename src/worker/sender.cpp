@@ -71,9 +71,9 @@ StopCause Sender::send(const Burst& burst) {
 
 void Sender::publish(Phase phase, std::size_t step, std::size_t size) {
   const auto message = payload_.compose(Identity{next_seq_, tag_, step, phase}, size);
-  if (!publisher_->publish(message, patience_slice) && !keep_publishing(*publisher_, message, node_)) {
-    throw Abandoned();
-  }
+  if (publisher_->publish(message, patience_slice)) return;
+  // A subscriber whose large reply nobody reads will take nothing more.
+  if (!keep_publishing(*publisher_, message, node_, [this] { paths_.read_inline(); })) throw Abandoned();
 }
 
 bool Sender::wait_for_window(std::uint64_t window, TimePoint& now) {

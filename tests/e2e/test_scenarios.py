@@ -62,3 +62,9 @@ def test_the_papers_scenarios_run(mwbench):
                       "-t", "fastdds,mqtt,rabbitmq")
     assert len(run.trials) == 3 * (2 + 1 + 9 + 1 + 9 + 15 + 1)
     assert_lossless(run.trials)
+
+
+def test_a_reply_larger_than_all_buffers_blocks_no_probe(mwbench):
+    run = mwbench.run("ping-pong", "--size", "64MiB", "--count", 2, "--warmup", 1, "--timeout", "5s",
+                      "-t", "tcp,shm,proton,broker=none")
+    assert_lossless(run.trials)
