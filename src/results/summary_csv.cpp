@@ -35,7 +35,9 @@ std::vector<Column> make_columns() {
       {"status", [](const Trial& trial) { return to_text(trial.status); }}};
   for (const auto& field : to_fields({})) {
     columns.push_back(
-        {field.first, [name = field.first](const Trial& trial) { return trial.settings.at(name); }});
+        {field.first, [name = field.first](const Trial& trial) {  // A stored trial may lack a setting.
+           return trial.settings.contains(name) ? trial.settings.at(name) : Value();
+         }});
   }
   for (const std::string name : {"priority", "pinned", "cpu_idle", "guarantee"}) {
     columns.push_back(

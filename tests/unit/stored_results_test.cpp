@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "results/summary.hpp"
+#include "results/summary_csv.hpp"
 #include "system/files.hpp"
 #include "system/json.hpp"
 
@@ -15,6 +16,10 @@ TEST(StoredResults, Format1KeepsEveryValueThroughReadingAndWriting) {
   const auto stored = nlohmann::json::parse(read_if_present(folder / "summary.json")).flatten();
   ASSERT_GT(stored.size(), 500);
   for (const auto& [place, value] : stored.items()) EXPECT_EQ(written.at(place), value) << place;
+}
+
+TEST(StoredResults, ASettingThatIsAbsentIsAnEmptyCell) {
+  EXPECT_EQ(std::ranges::count(summary_csv_row({}), ','), std::ranges::count(summary_csv_header(), ','));
 }
 
 }  // namespace
