@@ -87,6 +87,8 @@ Summary parse_summary(std::string_view text) {
       from_json(saved, summary.trials.emplace_back(saved.get<Trial>()).figures);
     }
     return summary;
+  } catch (const std::range_error& error) {
+    throw UsageError(fmt::format("is damaged: {}", error.what()));
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw UsageError(fmt::format("is damaged: {:.200}", message.substr(message.find("] ") + 2)));

@@ -8,6 +8,25 @@
 
 // Slow to compile: include it only in files whose job is a JSON format.
 
+/// The library would cast any number to any integer, which is undefined beyond its range.
+template <std::integral Integer>
+  requires(sizeof(Integer) >= sizeof(int))
+struct nlohmann::adl_serializer<Integer> {
+  template <typename AnyJson>
+  static void to_json(AnyJson& json, Integer value) {
+    nlohmann::to_json(json, value);
+  }
+  template <typename AnyJson>
+  static void from_json(const AnyJson& json, Integer& value) {
+    using Limits = std::numeric_limits<Integer>;
+    const double real = json.is_number_float() ? json.template get<double>() : 0;
+    if (!(real >= static_cast<double>(Limits::min()) && real < static_cast<double>(Limits::max()))) {
+      throw std::range_error(json.dump() + " is out of range");
+    }
+    nlohmann::from_json(json, value);
+  }
+};
+
 namespace mwbench {
 
 using Json = nlohmann::ordered_json;

@@ -66,7 +66,7 @@ std::optional<Message> Channel::receive() {
   if (!read_exactly(body.data(), length)) return std::nullopt;
   try {
     return Json::from_cbor(body).get<Message>();
-  } catch (const Json::exception&) {
+  } catch (const std::exception&) {
     throw Failure("a message between runner and worker is damaged");
   }
 }

@@ -22,5 +22,15 @@ TEST(StoredResults, ASettingThatIsAbsentIsAnEmptyCell) {
   EXPECT_EQ(std::ranges::count(summary_csv_row({}), ','), std::ranges::count(summary_csv_header(), ','));
 }
 
+TEST(StoredResults, ANumberBeyondItsTypeIsDamage) {
+  auto summary = Json::parse(read_if_present(MWBENCH_STORED "/format-1/summary.json"));
+  summary["seed"] = 2.0;
+  EXPECT_EQ(parse_summary(summary.dump()).seed, 2);
+  for (const double wrong : {6e23, -1.5}) {
+    summary["seed"] = wrong;
+    EXPECT_THROW(parse_summary(summary.dump()), UsageError);
+  }
+}
+
 }  // namespace
 }  // namespace mwbench
