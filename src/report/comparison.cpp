@@ -39,7 +39,8 @@ using Ruling = std::pair<Judgement, std::string>;
 
 /// What needs no statistics: a trial that is gone, broken or mended.
 std::optional<Ruling> rule_on_status(const Counterparts& pair) {
-  const auto& [before, after] = pair;
+  const auto& before = pair.before;
+  const auto& after = pair.after;
   if (!after) return Ruling{Judgement::regression, "missing from NEW"};
   const auto had = [&](Status status) { return before ? repeats_with(*before, status) : 0; };
   const auto has = [&](Status status) { return repeats_with(*after, status); };
