@@ -12,32 +12,23 @@
 
 namespace mwbench {
 
-enum class Delivery { reliable, best_effort };
-
-/// As much of a trial as an adapter needs to size its buffers and pick its settings.
-struct Workload {
-  Delivery delivery = Delivery::reliable;
-  /// Messages of different sizes, none above `max_size`, can share one publisher.
-  std::size_t min_size = 0;
-  std::size_t max_size = 0;
-  /// Subscribers of one data topic.
-  std::size_t subscribers = 1;
-  /// Worker processes in all.
-  std::size_t processes = 2;
-  /// Subscribers publish each message back, from inside Sink::deliver.
-  bool echo = false;
-  /// One-way with no pause. Only then may a publisher hold messages back until `flush`.
-  bool flood = false;
-  /// `receive` is only ever called with zero patience.
-  bool polled = false;
+/// IPv4 addresses in dotted form. A transport listens on, and looks for peers at, these and no others.
+struct Network {
+  /// Of this process's host.
+  std::string address = "127.0.0.1";
+  /// Of every host that has workers, this one too, each once.
+  std::vector<std::string> peers{"127.0.0.1"};
 };
 
-/// What a transport is opened with. The same in every process of a trial.
+/// What a transport is opened with. Only `network` differs between the processes of a trial.
 struct Session {
   Options options;
+  /// With several streams it covers them all: it is reliable, or an echo, if any is, and a flood only if
+  /// all are. Each Topic has its own stream's.
   Workload workload;
   /// A DDS domain from 1 to 100 that no other run holds.
   int private_domain = 1;
+  Network network{};
 };
 
 /// How a transport will behave with given options and workload.
@@ -54,6 +45,18 @@ struct Traits {
   Duration yield_interval = 1ms;
   /// The UDP receive buffer that it asks for. A notice tells users whose system caps it lower.
   std::int64_t receive_buffer = 0;
+  /// Subscribers read the very memory that the publisher wrote, so no bytes travel.
+  bool zero_copy = false;
+};
+
+/// What an adapter can do beyond one publisher and one stream on one host. Trials that need more are skipped.
+struct Abilities {
+  /// Several publishers to one topic.
+  bool fan_in = false;
+  /// Several streams over the connections or participants that one stream would use.
+  bool streams = false;
+  /// It keeps to Session::network, and its broker to BrokerHost::address and BrokerHost::login.
+  bool several_hosts = false;
 };
 
 /// One middleware. adapters/NAME/ defines `Adapter mwbench::adapters::NAME()`.
@@ -78,6 +81,8 @@ struct Adapter {
   /// Optional. Removes the files that killed workers of any run left, and no others. It runs before a
   /// run, and once a trial's workers are gone.
   void (*sweep)() = nullptr;
+
+  Abilities abilities{};
 };
 
 /// An `Adapter::open` for a Transport that is constructed from the Session.

@@ -11,9 +11,10 @@ namespace mwbench {
 /// Long enough for a real network, and short enough that a wrong address is named within 5 s.
 inline constexpr Duration connect_patience = 4s;
 
-/// A blocking socket of `type` (SOCK_STREAM or SOCK_DGRAM) on a free port of 127.0.0.1. A stream
+/// A blocking socket of `type` (SOCK_STREAM or SOCK_DGRAM) on a free port of an IPv4 address. A stream
 /// socket is listening.
-Descriptor bind_loopback(int type);
+Descriptor bind_socket(const std::string& address, int type);
+inline Descriptor bind_loopback(int type) { return bind_socket("127.0.0.1", type); }
 
 std::uint16_t local_port(int socket);
 

@@ -9,12 +9,14 @@
 #include "mwbench/errors.hpp"
 #include "mwbench/options.hpp"
 #include "mwbench/time.hpp"
+#include "mwbench/workload.hpp"
 
 // Adapters move bytes. They never take a sample's time, pace or count: the harness does that, in
 // the same way for all. A broken connection is a Failure that names the cause; nothing reconnects.
 //
 // Threads: one thread at a time uses an endpoint, though not always the one that opened it.
-// Different endpoints are used at the same time, and one that is blocked must not hold up another.
+// Different endpoints are used at the same time, and one that is blocked must not hold up another,
+// except that those of different streams may wait for the connection that they share.
 // All threads of a process may share one core at SCHED_FIFO, so never spin without sched_yield.
 
 namespace mwbench {
@@ -62,14 +64,20 @@ class Subscriber {
   virtual std::string address() const { return {}; }
 };
 
-/// One publisher's messages to all of its subscribers.
+/// Each of its publishers' messages go to all of its subscribers.
 struct Topic {
   /// Letters, digits and underscores; no other run uses it.
   std::string name;
   /// Stable from run to run, for users who name their own queues: "data_PAIR" or
-  /// "reply_PAIR_SUBSCRIBER".
+  /// "reply_PAIR_SUBSCRIBER", and with several streams then "_STREAM", its number.
   std::string purpose;
   std::size_t subscribers = 1;
+  std::size_t publishers = 1;
+  /// Which of them is being opened, in `open_publisher`.
+  std::size_t publisher = 0;
+  /// Which stream it belongs to, and that stream's sizes, delivery and pattern.
+  std::size_t stream = 0;
+  Workload workload{};
 };
 
 /// One process's link to the middleware. It outlives its endpoints. Opening takes at most a few

@@ -1,5 +1,6 @@
 #include "mwbench/socket.hpp"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -22,10 +23,10 @@ int connect_within(int socket, const addrinfo& target, Duration patience) {
 
 }  // namespace
 
-Descriptor bind_loopback(int type) {
+Descriptor bind_socket(const std::string& address, int type) {
   Descriptor bound(checked(socket(AF_INET, type | SOCK_CLOEXEC, 0), "open a socket"));
-  const sockaddr_in loopback{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  checked(bind(bound.get(), reinterpret_cast<const sockaddr*>(&loopback), sizeof loopback), "bind 127.0.0.1");
+  const sockaddr_in local{.sin_family = AF_INET, .sin_addr = {inet_addr(address.c_str())}};
+  checked(bind(bound.get(), reinterpret_cast<const sockaddr*>(&local), sizeof local), "bind " + address);
   if (type == SOCK_STREAM) checked(listen(bound.get(), SOMAXCONN), "listen");
   return bound;
 }

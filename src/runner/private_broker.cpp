@@ -1,15 +1,26 @@
 #include "runner/private_broker.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <random>
 #include <thread>
 
 #include "mwbench/socket.hpp"
 
 namespace mwbench {
+
+namespace {
+
+std::string fresh_password() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+}  // namespace
 
 PrivateBroker::Keeper::Keeper(const std::vector<std::string>& command,
                               const std::vector<std::string>& environment, int log)
@@ -21,12 +32,15 @@ PrivateBroker::Keeper::~Keeper() {
 }
 
 PrivateBroker::PrivateBroker(const BrokerRecipe& recipe, std::string executable,
-                             std::filesystem::path log_file, std::function<void()> while_waiting)
+                             std::filesystem::path log_file, std::function<void()> while_waiting,
+                             std::string address)
     : name_(recipe.name),
       executable_(std::move(executable)),
       log_file_(std::move(log_file)),
       earlier_log_bytes_(read_if_present(log_file_).size()),
-      while_waiting_(std::move(while_waiting)) {
+      while_waiting_(std::move(while_waiting)),
+      address_(std::move(address)) {
+  if (address_ != "127.0.0.1") login_ = {"mwbench", fresh_password()};
   started_ = recipe.start(*this);
 }
 
@@ -52,7 +66,7 @@ std::string PrivateBroker::write(std::string_view name, std::string_view content
 
 std::uint16_t PrivateBroker::free_port() {
   while (true) {
-    const auto port = local_port(bind_loopback(SOCK_STREAM).get());
+    const auto port = local_port(bind_socket(address_, SOCK_STREAM).get());
     if (std::ranges::count(ports_, port) == 0) return ports_.emplace_back(port);
   }
 }
@@ -72,9 +86,9 @@ void PrivateBroker::spawn(const std::vector<std::string>& command, const Propert
 }
 
 void PrivateBroker::wait_for_port(std::uint16_t port) {
-  wait_until([port] {
+  wait_until([&] {
     try {
-      return static_cast<bool>(connect_socket("127.0.0.1", port, SOCK_STREAM));
+      return static_cast<bool>(connect_socket(address_, port, SOCK_STREAM));
     } catch (const Failure&) {
       return false;
     }

@@ -16,9 +16,10 @@ class PrivateBroker final : private BrokerHost {
   /// `while_waiting` is called every few milliseconds, and can throw to give up.
   PrivateBroker(
       const BrokerRecipe& recipe, std::string executable, std::filesystem::path log_file,
-      std::function<void()> while_waiting = [] {});
+      std::function<void()> while_waiting = [] {}, std::string address = "127.0.0.1");
 
   const StartedBroker& started() const { return started_; }
+  std::optional<Login> login() const override { return login_; }
   bool alive();
   std::vector<pid_t> processes() const;
   std::string log_tail() const { return tail_of(log_file_); }
@@ -35,6 +36,7 @@ class PrivateBroker final : private BrokerHost {
 
   std::string folder() const override { return folder_.path(); }
   std::string write(std::string_view name, std::string_view content) override;
+  std::string address() const override { return address_; }
   std::uint16_t free_port() override;
   void spawn(const std::vector<std::string>& command, const Properties& environment) override;
   void wait_for_port(std::uint16_t port) override;
@@ -48,6 +50,8 @@ class PrivateBroker final : private BrokerHost {
   /// A restarted broker appends to the same log.
   std::size_t earlier_log_bytes_;
   std::function<void()> while_waiting_;
+  std::string address_;
+  std::optional<Login> login_;
   TempDir folder_;
   std::vector<std::uint16_t> ports_;
   std::list<Keeper> keepers_;

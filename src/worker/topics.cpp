@@ -6,7 +6,13 @@ namespace mwbench {
 namespace {
 
 Topic topic_for(const Job& job, const std::string& purpose, std::size_t subscribers) {
-  return {fmt::format("mwbench_{:016x}_{}", job.nonce, purpose), purpose, subscribers};
+  return {fmt::format("mwbench_{:016x}_{}", job.nonce, purpose),
+          purpose,
+          subscribers,
+          1,
+          0,
+          0,
+          job.session.workload};
 }
 
 }  // namespace
