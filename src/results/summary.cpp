@@ -11,7 +11,8 @@ std::string to_text(Status status) {
 }
 
 std::optional<double> Trial::cpu_ns_per_message() const {
-  if (figures.messages.sent == 0 || processes.empty()) return std::nullopt;
+  if (figures.messages.sent == 0 || processes.empty() || number_in(settings, "streams") > 1)
+    return std::nullopt;
   double seconds = 0;
   for (const auto& process : processes) {
     if (!process.cpu_s) return std::nullopt;

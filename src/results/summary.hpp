@@ -42,6 +42,30 @@ struct ProcessRecord {
   std::optional<std::int64_t> minor_faults;
   std::optional<std::int64_t> major_faults;
   std::optional<std::int64_t> udp_drops;
+  /// Which of its topic's publishers it is.
+  std::optional<std::size_t> publisher;
+  /// Its place in the trial's `hosts`.
+  std::optional<std::size_t> host;
+};
+
+/// How a host's clock ran against that of the host where mwbench was started.
+struct ClockRecord {
+  /// At the start of the trial. The true offset lies within `error_ns` of the corrected one throughout.
+  std::int64_t offset_ns = 0;
+  std::int64_t error_ns = 0;
+  double drift_ppm = 0;
+};
+
+/// A host that had processes in a trial with launchers.
+struct HostRecord {
+  std::vector<std::string> roles;
+  /// False for the host where mwbench was started.
+  bool launched = false;
+  std::optional<std::string> address;
+  /// The keys of a summary's `environment`.
+  Fields environment;
+  /// Nothing if it shares the clock.
+  std::optional<ClockRecord> clock;
 };
 
 struct Sketch;
@@ -55,7 +79,7 @@ struct Trial {
   /// As asked.
   Fields settings;
   Properties options;
-  /// What was in force: priority, pinned, cpu_idle, memory_locked, guarantee and crosses_threads.
+  /// What was in force: priority, pinned, cpu_idle, memory_locked, guarantee, crosses_threads and zero_copy.
   Fields conditions;
   /// The middleware's settings in force; a private broker's begin with "broker.".
   Properties effective;
@@ -67,6 +91,10 @@ struct Trial {
   Figures figures;
   std::vector<BudgetCheck> budget;
   std::vector<ProcessRecord> processes;
+  /// Empty without launchers.
+  std::vector<HostRecord> hosts;
+  /// One-way times can be wrong by this much either way. Nothing where the workers share a clock.
+  std::optional<std::int64_t> clock_error_ns;
   /// The time over which `cpu_s` was taken.
   std::optional<double> elapsed_s;
   std::optional<double> steal_s;
@@ -82,7 +110,7 @@ struct Trial {
   bool measured() const { return status >= Status::lossy; }
   /// Round trips in an echo, and latency otherwise.
   const std::optional<Statistics>& headline() const { return echo() ? figures.rtt_ns : figures.latency_ns; }
-  /// Of all processes, without pacing, for each message sent.
+  /// Of all processes, without pacing, for each message sent. Nothing where streams shared the processes.
   std::optional<double> cpu_ns_per_message() const;
 };
 

@@ -9,6 +9,21 @@ namespace {
 constexpr int deepest_nesting = 16;
 constexpr std::array verdict_names{"held", "missed", "unjudged"};
 
+/// Gives a trial of release 0.1 the keys that it lacks, with the only values they could have had.
+void complete(Json& trial) {
+  const auto add = [](Json& object, const Json& keys) {
+    for (const auto& key : keys.items()) object.emplace(key.key(), key.value());
+  };
+  static const Json settings{{"publishers", 1}, {"arrivals", "periodic"}, {"streams", 1}, {"alone", false}};
+  if (trial.contains("hosts")) return;
+  add(trial, {{"hosts", Json::array()}, {"clock_error_ns", nullptr}});
+  add(trial.at("settings"), settings);
+  if (!trial.at("conditions").empty()) add(trial.at("conditions"), {{"zero_copy", false}});
+  for (auto& process : trial.at("processes")) {
+    add(process, {{"publisher", process.at("role") == "publisher" ? Json(0) : Json()}, {"host", nullptr}});
+  }
+}
+
 }  // namespace
 
 static void to_json(Json& json, Status status) { json = to_text(status); }
@@ -37,9 +52,11 @@ MWBENCH_JSON(PathFigures, pair, publisher, subscriber, messages, latency_ns, rtt
 MWBENCH_JSON(Figures, messages, throughput, latency_ns, transit_ns, send_lag_ns, rtt_ns, by_path)
 MWBENCH_JSON(BudgetCheck, limit, metric, verdict, bound, value, margin, messages_over, reason)
 MWBENCH_JSON(ProcessRecord, role, pair, subscriber, policy, priority, cpus, cpu_s, pacing_cpu_s,
-             max_rss_bytes, involuntary_switches, minor_faults, major_faults, udp_drops)
+             max_rss_bytes, involuntary_switches, minor_faults, major_faults, udp_drops, publisher, host)
+MWBENCH_JSON(ClockRecord, offset_ns, error_ns, drift_ppm)
+MWBENCH_JSON(HostRecord, roles, launched, address, environment, clock)
 MWBENCH_JSON(Trial, scenario, stream, transport, label, repeat, settings, options, conditions, effective,
-             versions, status, notices, budget, processes, elapsed_s, steal_s, samples)
+             versions, status, notices, budget, processes, hosts, clock_error_ns, elapsed_s, steal_s, samples)
 MWBENCH_JSON(Capacity, scenario, label, settings, highest_held, confirmations, lowest_failed, limited_by,
              reason)
 MWBENCH_JSON(Summary, started, seed, planned_trials, plan_digest, environment, descriptions, capacity)
@@ -83,7 +100,8 @@ Summary parse_summary(std::string_view text) {
     }
     json.at("environment").erase("versions");
     auto summary = json.get<Summary>();
-    for (const auto& saved : json.at("trials").get_ref<const Json::array_t&>()) {
+    for (auto& saved : json.at("trials").get_ref<Json::array_t&>()) {
+      complete(saved);
       from_json(saved, summary.trials.emplace_back(saved.get<Trial>()).figures);
     }
     return summary;
