@@ -106,7 +106,8 @@ void tune(Configuration& configuration, std::size_t window) {
 }  // namespace
 
 Configuration configure(const Session& session, dds::Role role) {
-  const auto& [options, workload, private_domain] = session;
+  const auto& options = session.options;
+  const auto& workload = session.workload;
   Configuration configuration;
   if (options.has("profile")) configuration.xml = "file://" + options.text("profile");
   add(configuration,
