@@ -1,7 +1,9 @@
 find_package(GTest REQUIRED)
 
-add_executable(conformance_tests conformance/contract_test.cpp ../examples/adapter/seqpacket.cpp)
-target_link_libraries(conformance_tests PRIVATE mwbench_runner mwbench_registry GTest::gtest_main)
+file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
+add_executable(conformance_tests ${conformance_sources} ../examples/adapter/seqpacket.cpp)
+target_link_libraries(conformance_tests PRIVATE mwbench_runner mwbench_registry GTest::gtest)
+target_compile_options(conformance_tests PRIVATE -O0)
 target_compile_definitions(conformance_tests PRIVATE
                            MWBENCH_VARIANTS="${CMAKE_CURRENT_SOURCE_DIR}/conformance/variants")
 
