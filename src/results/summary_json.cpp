@@ -12,7 +12,7 @@ constexpr std::array verdict_names{"held", "missed", "unjudged"};
 /// Gives a trial of release 0.1 the keys that it lacks, with the only values they could have had.
 void complete(Json& trial) {
   const auto add = [](Json& object, const Json& keys) {
-    for (const auto& key : keys.items()) object.emplace(key.key(), key.value());
+    for (const auto& key : keys.items()) object.emplace(key.key(), Json(key.value()));
   };
   static const Json settings{{"publishers", 1}, {"arrivals", "periodic"}, {"streams", 1}, {"alone", false}};
   if (trial.contains("hosts")) return;
