@@ -21,16 +21,18 @@ target_compile_options(unit_tests PRIVATE -O0)
 set_source_files_properties(unit/stored_results_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS MWBENCH_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 
-add_library(slow_send MODULE tools/slow_send.cpp)
-target_link_libraries(slow_send PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(slow_send PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(preloaded slow_send drifting_clock)
+  add_library(${preloaded} MODULE tools/${preloaded}.cpp)
+  target_link_libraries(${preloaded} PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(${preloaded} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
 
 add_library(call_counter MODULE tools/call_counter.cpp)
 set_target_properties(call_counter PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Always compiled, so that it cannot fall behind; scripts/soak links it with libFuzzer.
 add_library(fuzz_entry OBJECT fuzz/fuzz_parsers.cpp)
-target_link_libraries(fuzz_entry PUBLIC mwbench_report mwbench_registry)
+target_link_libraries(fuzz_entry PUBLIC mwbench_runner mwbench_report mwbench_registry)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz_parsers)
   target_link_libraries(fuzz_parsers PRIVATE fuzz_entry -fsanitize=fuzzer)

@@ -45,6 +45,16 @@ void count_lost_as_late(const Limit& limit, const TrialSamples& samples, BudgetC
   }
 }
 
+/// A constant error of the clocks moves a one-way time, but not its spread.
+bool within_clock_error(const Limit& limit, const TrialSamples& samples, double value) {
+  const auto& metric = limit.metric;
+  if (!samples.clock_error || !metric.is_time()) return false;
+  const auto series = series_named(series_name(metric, samples.settings.echo()));
+  const bool spread = metric.name == "stddev" || metric.name == "jitter" || metric.name == "mean_deviation";
+  return (series == Series::latency || series == Series::transit) && !spread &&
+         std::abs(value - limit.bound) <= static_cast<double>(samples.clock_error->count());
+}
+
 }  // namespace
 
 BudgetCheck check_limit(const Limit& limit, const TrialSamples& samples, const Figures& figures) {
@@ -58,6 +68,9 @@ BudgetCheck check_limit(const Limit& limit, const TrialSamples& samples, const F
   if (!check.value) {
     if (check.reason.empty()) check.reason = "it was not measured";
     return check;
+  }
+  if (check.reason.empty() && within_clock_error(limit, samples, *check.value)) {
+    check.reason = "it is closer to the limit than the error of the hosts' clocks";
   }
   const bool allowed = absolute.allows(*check.value);
   if (check.reason.empty()) check.verdict = allowed ? Verdict::held : Verdict::missed;

@@ -65,8 +65,9 @@ Throughput throughput_of(const TrialSamples& samples, const Counts& counts) {
     const auto origin = path.schedule ? path.mark.origin : first_sent;
     if (path.schedule) {
       // Each paced message stands for one period, the last one too.
-      sending = std::max(sending, last.sent - origin + (path.due(sent) - path.due(sent - 1)));
-      receiving = std::max(receiving, path.due(sent) - origin);
+      const auto planned = path.schedule->end_of(sent) - origin;
+      sending = std::max(sending, planned + (last.sent - path.due(sent - 1)));
+      receiving = std::max(receiving, planned);
     } else {
       sending = std::max(sending, last.done - origin);
       receiving = std::max(receiving, sending);
@@ -82,17 +83,17 @@ Throughput throughput_of(const TrialSamples& samples, const Counts& counts) {
 
 // A queue that never empties lifts even the best latency of each fifth. A stall that clears does
 // not, since the messages due during it wait less and less.
-bool keeps_growing(const PathSamples& path, bool inherits_queue) {
+bool keeps_growing(const PathSamples& path, const Arrivals& arrivals, bool inherits_queue) {
   constexpr std::size_t parts = 5;
   const auto sent = path.departures.size();
-  if (sent < 2 * parts) return false;
+  if (sent < 2 * parts * arrivals.burst) return false;
   std::array<std::optional<Duration>, parts> best;
   for (std::size_t index = 0; index < sent; ++index) {
     const auto value = path.value(path.back ? Series::rtt : Series::latency, index);
     auto& lowest = best[index * parts / sent];
     if (value && (!lowest || value < lowest)) lowest = value;
   }
-  const auto growth = std::max<Duration>(path.due(1) - path.due(0), 500us);
+  const auto growth = std::max<Duration>(path.schedule->end_of(1) - path.mark.origin, 500us);
   const auto grew = [&](std::size_t part) {
     return best[part] && best[part - 1] && *best[part] - *best[part - 1] > growth;
   };
@@ -117,8 +118,8 @@ Figures figures_of(const TrialSamples& samples) {
   figures.transit_ns = settings.rate ? buffer.statistics(samples.paths, Series::transit) : figures.latency_ns;
   figures.send_lag_ns = buffer.statistics(samples.paths, Series::send_lag);
   for (const auto& path : samples.paths) {
-    figures.by_path.push_back(
-        {path.pair, 0, path.subscriber, counts_of(path, settings), figures.latency_ns, figures.rtt_ns});
+    figures.by_path.push_back({path.pair, path.publisher, path.subscriber, counts_of(path, settings),
+                               figures.latency_ns, figures.rtt_ns});
     if (samples.paths.size() > 1) latency_and_rtt({&path, 1}, figures.by_path.back());
   }
   return figures;
@@ -126,7 +127,7 @@ Figures figures_of(const TrialSamples& samples) {
 
 bool latency_keeps_growing(const TrialSamples& samples) {
   return samples.settings.rate && std::ranges::any_of(samples.paths, [&](const PathSamples& path) {
-           return keeps_growing(path, samples.follows_overload);
+           return keeps_growing(path, samples.settings.arrivals, samples.follows_overload);
          });
 }
 
@@ -147,7 +148,8 @@ LateSends late_sends(const TrialSamples& samples, Duration tolerance) {
             index == 0 ? due : std::max(path.departures[index - 1].done, reply ? reply->at : due);
         held = free_at - due > lag / 2;
       }
-      catching_up = lag > tolerance && path.departures[index].sent > path.due(index + 1);
+      catching_up = lag > tolerance && index + 1 < path.departures.size() &&
+                    path.departures[index].sent > path.due(index + 1);
       if (lag > tolerance) ++(held ? late.held_by_middleware : late.woken_late);
     }
   }

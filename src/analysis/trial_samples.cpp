@@ -1,5 +1,7 @@
 #include "analysis/trial_samples.hpp"
 
+#include "scenario/seat.hpp"
+
 namespace mwbench {
 
 std::vector<std::span<const Arrival>> split_by_step(std::span<const Arrival> log, std::size_t steps) {
@@ -18,20 +20,29 @@ Series series_named(std::string_view name) {
   return name == "send_lag_ns" ? Series::send_lag : Series::latency;
 }
 
-TrialSamples::TrialSamples(Settings trial_settings, const std::vector<PairLogs>& pairs)
+TrialSamples::TrialSamples(Settings trial_settings, const std::vector<SourceLogs>& sources)
     : settings(std::move(trial_settings)) {
-  for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-    const auto& logs = pairs[pair];
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    const auto& logs = sources[source];
     const auto join = [&](std::span<const Arrival> log) {
       return Join(log, logs.mark.first_seq, logs.departures.size());
     };
     if (logs.mark.begun) start = std::min(start, logs.mark.origin);
+    std::optional<Schedule> schedule;
+    if (settings.rate) {
+      schedule.emplace(logs.mark.origin, *settings.rate, settings.arrivals,
+                       settings.count_of(settings.length).value_or(0), logs.mark.schedule_seed);
+    }
+    std::shared_ptr<std::vector<TimePoint>> drawn;
+    if (schedule && settings.arrivals.poisson) {
+      drawn = std::make_shared<std::vector<TimePoint>>(logs.departures.size());
+      for (auto& due : *drawn) due = schedule->next();
+    }
+    const auto seat = source_seat(settings, source);
     for (std::size_t subscriber = 0; subscriber < logs.arrivals.size(); ++subscriber) {
-      paths.push_back(
-          {pair, subscriber, logs.mark, logs.departures,
-           settings.rate ? std::optional(Schedule(logs.mark.origin, *settings.rate)) : std::nullopt,
-           join(logs.arrivals[subscriber]),
-           settings.echo() ? std::optional(join(logs.returns[subscriber])) : std::nullopt});
+      paths.push_back({seat.pair, seat.index, subscriber, logs.mark, logs.departures, schedule, drawn,
+                       join(logs.arrivals[subscriber]),
+                       settings.echo() ? std::optional(join(logs.returns[subscriber])) : std::nullopt});
     }
   }
 }

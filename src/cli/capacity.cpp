@@ -22,16 +22,18 @@ RateSearch::Bounds bounds_from(const Arguments& arguments) {
 }
 
 /// One deployment for each search.
-Plan outlines_from(std::vector<Scenario>& scenarios, double rate, std::uint64_t seed) {
+Plan outlines_from(std::vector<Scenario>& scenarios, double rate, std::uint64_t seed, const HostPlan& hosts) {
   for (auto& scenario : scenarios) {
+    if (!scenario.streams.empty())
+      throw UsageError(scenario.origin + ": capacity searches one rate, so it takes no streams");
     scenario.settings["rate"] = {std::to_string(rate), "--min-rate"};
     scenario.settings.erase("ramp");
   }
-  auto plan = make_plan(scenarios, built_registry(), 1, seed);
+  auto plan = make_plan(scenarios, built_registry(), 1, seed, hosts);
   for (const auto& outline : plan) {
-    if (outline.budget.empty())
+    if (outline.streams.front().budget.empty())
       throw UsageError("capacity needs a budget, such as --budget 'p99<1ms,lost=0'");
-    for (const auto& limit : outline.budget) {
+    for (const auto& limit : outline.streams.front().budget) {
       if (limit.relation < Limit::Relation::at_least || limit.share) continue;
       throw UsageError("--budget: \"" + limit.text +
                        "\" gets easier as the rate rises, so it cannot bound a search");
@@ -57,26 +59,28 @@ void search_all(const Plan& outlines, CapacityRules rules, bool own_length, Resu
   };
   for (const auto& outline : outlines) {
     if (stop_signal() != 0) return;
-    if (own_length) rules.length = outline.settings.length;
+    if (own_length) rules.length = outline.streams.front().settings.length;
     folder.add(find_capacity(outline, rules, measure));
   }
 }
 
 int capacity(const Arguments& arguments) {
-  const CapacityRules rules{bounds_from(arguments), repeats_from(arguments, 3)};
+  CapacityRules rules{bounds_from(arguments), repeats_from(arguments, 3)};
   const auto seed = seed_from(arguments);
   const auto format = format_from(arguments);
   const bool strict = arguments.is_on("--strict");
   const bool json = arguments.is_on("--json");
   auto scenarios = scenarios_from(arguments);
-  const auto outlines = outlines_from(scenarios, rules.bounds.first, seed);
-  const auto topology = read_topology();
-  check_machine(outlines, topology, strict);
+  const auto host_plan = hosts_from(arguments);
+  const auto outlines = outlines_from(scenarios, rules.bounds.first, seed, host_plan);
+  Hosts hosts(host_plan, outlines, built_registry());
+  check_machine(outlines, hosts, strict);
+  rules.memory = hosts.memory();
 
   catch_stop_signals();
-  auto folder = open_folder(arguments, format, fresh_summary(scenarios, seed));
+  auto folder = open_folder(arguments, format, fresh_summary(scenarios, seed, hosts));
   search_all(outlines, rules, arguments.value("--count") || arguments.value("--duration"), folder,
-             {folder, topology, strict, built_registry()});
+             {folder, hosts, strict});
   finish_run(folder, json);
   return exit_status_of(folder.summary());
 }

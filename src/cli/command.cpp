@@ -16,6 +16,11 @@ std::optional<std::string> Arguments::value(std::string_view flag) const {
   return given == flags.end() ? std::nullopt : std::optional(given->second.back());
 }
 
+std::vector<std::string> Arguments::values(std::string_view flag) const {
+  const auto given = flags.find(flag);
+  return given == flags.end() ? std::vector<std::string>() : given->second;
+}
+
 bool Arguments::is_on(std::string_view flag) const {
   return parse_at(flag, [&] { return parse_boolean(value(flag).value_or("false")); });
 }

@@ -36,6 +36,7 @@ struct Arguments {
   /// Every value, by the flag's long name.
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
 
+  std::vector<std::string> values(std::string_view flag) const;
   /// The last value given.
   std::optional<std::string> value(std::string_view flag) const;
   bool is_on(std::string_view flag) const;

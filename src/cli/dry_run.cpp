@@ -16,26 +16,34 @@ std::string long_time(Duration time) {
                    : fmt::format("{:.1f} h", to_seconds(time) / 3600);
 }
 
+void for_each_trial(const Plan& plan,
+                    const std::function<void(const Deployment&, const Stream&, const Settings&)>& visit) {
+  for (const auto& deployment : plan) {
+    for (const auto& stream : deployment.streams) {
+      for (std::size_t step = 0; step < stream.sizes.size(); ++step)
+        visit(deployment, stream, stream.settings_of(step));
+    }
+  }
+}
+
 }  // namespace
 
 std::string plan_as_text(const Plan& plan, SampleFormat format, bool colour) {
-  const std::array<std::string, 5> listable{"size", "rate", "subscribers", "pairs", "watermark"};
-  TextTable table{{{"scenario"}, {"transport"}, {"repeat", true}}};
+  const std::array<std::string, 6> listable{"size",        "rate",  "publishers",
+                                            "subscribers", "pairs", "watermark"};
+  TextTable table{{{"scenario"}, {"stream"}, {"transport"}, {"repeat", true}}};
   for (const auto& name : listable) table.columns.push_back({name, true});
   table.columns.insert(table.columns.end(), {{"messages", true}, {"time", true}, {""}});
-  for (const auto& deployment : plan) {
-    const auto& settings = deployment.settings;
+  for_each_trial(plan, [&](const Deployment& deployment, const Stream& stream, const Settings& settings) {
     const auto count = settings.count_of(settings.length);
     const auto time = settings.time_of(settings.length);
-    for (std::size_t step = 0; step < deployment.sizes.size(); ++step) {
-      const auto fields = to_fields(deployment.settings_of(step));
-      auto& cells = table.rows.emplace_back().cells;
-      cells = {deployment.scenario, deployment.variant->label, std::to_string(deployment.repeat)};
-      for (const auto& name : listable) cells.push_back(setting_text(fields, name));
-      cells.insert(cells.end(), {count ? std::to_string(*count) : "-", time ? long_time(*time) : "-",
-                                 deployment.skipped() ? "skipped: " + deployment.traits.unsupported : ""});
-    }
-  }
+    const auto fields = to_fields(settings);
+    auto& cells = table.rows.emplace_back().cells;
+    cells = {deployment.scenario, stream.name, deployment.variant->label, std::to_string(deployment.repeat)};
+    for (const auto& name : listable) cells.push_back(setting_text(fields, name));
+    cells.insert(cells.end(), {count ? std::to_string(*count) : "-", time ? long_time(*time) : "-",
+                               deployment.skipped() ? "skipped: " + deployment.unsupported() : ""});
+  });
   const auto needs = estimate(plan, format);
   const auto plus = [](std::size_t open) {
     return open == 0 ? "" : fmt::format(", plus what {} unpaced take", open);
@@ -53,17 +61,16 @@ std::string plan_as_text(const Plan& plan, SampleFormat format, bool colour) {
 
 std::string plan_as_json(const Plan& plan, SampleFormat format) {
   auto trials = Json::array();
-  for (const auto& deployment : plan) {
-    for (std::size_t step = 0; step < deployment.sizes.size(); ++step) {
-      trials.push_back({{"scenario", deployment.scenario},
-                        {"transport", deployment.variant->adapter->name},
-                        {"label", deployment.variant->label},
-                        {"repeat", deployment.repeat},
-                        {"settings", to_fields(deployment.settings_of(step))},
-                        {"options", deployment.variant->public_options()},
-                        {"skipped", deployment.skipped() ? Json(deployment.traits.unsupported) : Json()}});
-    }
-  }
+  for_each_trial(plan, [&](const Deployment& deployment, const Stream& stream, const Settings& settings) {
+    trials.push_back({{"scenario", deployment.scenario},
+                      {"stream", stream.name},
+                      {"transport", deployment.variant->adapter->name},
+                      {"label", deployment.variant->label},
+                      {"repeat", deployment.repeat},
+                      {"settings", to_fields(settings)},
+                      {"options", deployment.variant->public_options()},
+                      {"skipped", deployment.skipped() ? Json(deployment.unsupported()) : Json()}});
+  });
   const auto needs = estimate(plan, format);
   return to_document(
       {{"trials", std::move(trials)},

@@ -76,6 +76,13 @@ void show_scenario(TerminalText& out, const Scenario& scenario) {
   }
   if (scenario.budget)
     table.rows.push_back({{"budget", scenario.budget->text, "What every trial must meet"}});
+  for (const auto& stream : scenario.streams) {
+    std::vector<std::string> own;
+    for (const auto& [name, typed] : stream.settings) own.push_back(fmt::format("{} {}", name, typed.text));
+    if (stream.budget) own.push_back("budget " + stream.budget->text);
+    if (stream.alone) own.emplace_back("also run alone");
+    table.rows.push_back({{"stream", stream.name, fmt::format("{}", fmt::join(own, "; "))}});
+  }
   out.line(scenario.name + ": " + scenario.description, Tone::strong).table(table);
 }
 

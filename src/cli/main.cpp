@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/parser.hpp"
 #include "report/text_table.hpp"
+#include "runner/host_service.hpp"
 #include "runner/keeper.hpp"
 #include "scenario/variant.hpp"
 #include "worker/worker.hpp"
@@ -16,6 +17,7 @@ int run_program(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.size() == 1 && words[0] == "worker") return work(built_registry());
+  if (words.size() == 1 && words[0] == "host") return serve_as_host(built_registry());
   if (words.size() >= 3 && words[0] == "keep") return keep(words[1], {words.begin() + 2, words.end()});
   return dispatch(argc, argv);
 }

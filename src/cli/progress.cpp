@@ -45,11 +45,14 @@ void Progress::begin(const Deployment& deployment) {
   began_ = now;
   planned_now_ = planned_time(deployment);
   planned_later_ -= planned_now_;
-  const bool ramp = deployment.sizes.size() > 1;
-  title_ =
-      printable(fmt::format("[{}{}] {} on {}, {}{}", begun_, total_ > 0 ? fmt::format("/{}", total_) : "",
-                            deployment.scenario, deployment.variant->label, ramp ? "ramp from " : "",
-                            describe_case(to_fields(deployment.settings_of(0)))));
+  const auto& first = deployment.streams.front();
+  const auto traffic = deployment.streams.size() > 1
+                           ? fmt::format("{} streams", deployment.streams.size())
+                           : fmt::format("{}{}{}", first.settings.alone ? first.name + ", " : "",
+                                         deployment.steps() > 1 ? "ramp from " : "",
+                                         describe_case(to_fields(first.settings_of(0))));
+  title_ = printable(fmt::format("[{}{}] {} on {}, {}", begun_, total_ > 0 ? fmt::format("/{}", total_) : "",
+                                 deployment.scenario, deployment.variant->label, traffic));
   std::ranges::replace(title_, '\n', ' ');
   if (!terminal_) log().info("{}", title_);
 }

@@ -38,23 +38,26 @@ int run(const Arguments& arguments) {
   const auto format = format_from(arguments);
   const bool strict = arguments.is_on("--strict");
   const bool json = arguments.is_on("--json");
-  auto plan = make_plan(scenarios, built_registry(), repeats_from(arguments, 1), seed);
-  const auto topology = read_topology();
-  check_machine(plan, topology, strict);
+  const auto host_plan = hosts_from(arguments);
+  auto plan = make_plan(scenarios, built_registry(), repeats_from(arguments, 1), seed, host_plan);
   if (arguments.is_on("--dry-run")) {
+    // It starts no launcher, so it knows nothing of those machines.
+    if (!host_plan.launches()) check_machine(plan, {host_plan, plan, built_registry()}, strict);
     print(json ? plan_as_json(plan, format) : plan_as_text(plan, format, wants_colour(STDOUT_FILENO)));
     return exit_success;
   }
 
+  Hosts hosts(host_plan, plan, built_registry());
+  check_machine(plan, hosts, strict);
   const bool resume = arguments.is_on("--resume");
   if (!resume) check_disk(plan, format, arguments.value("--out").value_or("mwbench-results"));
-  auto fresh = fresh_summary(scenarios, seed);
+  auto fresh = fresh_summary(scenarios, seed, hosts);
   fresh.planned_trials = count_trials(plan);
-  fresh.plan_digest = digest_of(plan);
+  fresh.plan_digest = digest_of(plan, host_plan);
   catch_stop_signals();
   auto folder = open_folder(arguments, format, fresh);
   if (resume) plan = unfinished_part(plan, fresh, folder);
-  run_plan(plan, {folder, topology, strict, built_registry()});
+  run_plan(plan, {folder, hosts, strict});
   finish_run(folder, json);
   return exit_status_of(folder.summary());
 }
@@ -76,7 +79,9 @@ Subcommand run_subcommand() {
       .examples = {"mwbench run ping-pong -t fastdds,mqtt,rabbitmq",
                    "mwbench run size-sweep --size 64..2MiB --rate 100 -t fastdds,path=shm,fastdds,path=udp",
                    "mwbench run queue-flood -t mqtt,qos=0,url=tcp://127.0.0.1:1883",
-                   "mwbench run nightly.json --repeat 10 --budget 'p99<500us,lost=0' --out results"},
+                   "mwbench run nightly.json --repeat 10 --budget 'p99<500us,lost=0' --out results",
+                   "mwbench run robot --launch 'subscriber=ssh robot' --address publisher=10.0.0.1 --address "
+                   "subscriber=10.0.0.2"},
       .run = run};
 }
 

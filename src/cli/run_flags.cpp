@@ -4,7 +4,6 @@
 
 #include "report/html.hpp"
 #include "report/terminal.hpp"
-#include "runner/runner.hpp"
 #include "scenario/text.hpp"
 #include "scenario/units.hpp"
 
@@ -12,7 +11,7 @@ namespace mwbench {
 namespace {
 
 Typed all_values(const Arguments& arguments, const std::string& flag) {
-  return {fmt::format("{}", fmt::join(arguments.flags.at(flag), ",")), flag};
+  return {fmt::format("{}", fmt::join(arguments.values(flag), ",")), flag};
 }
 
 Scenario overrides_from(const Arguments& arguments) {
@@ -25,9 +24,7 @@ Scenario overrides_from(const Arguments& arguments) {
         row.shape == SettingSpec::Shape::list ? all_values(arguments, flag) : Typed{*last, flag};
   }
   if (arguments.value("--budget")) overrides.budget = all_values(arguments, "--budget");
-  if (arguments.value("--transports")) {
-    for (const auto& text : arguments.flags.at("--transports")) overrides.transports.push_back({text, "-t"});
-  }
+  for (const auto& text : arguments.values("--transports")) overrides.transports.push_back({text, "-t"});
   return overrides;
 }
 
@@ -45,6 +42,16 @@ std::vector<Flag> run_flags() {
       {"--format", "FORMAT", "Samples as csv, json or none"},
       {"--json", "", "Print JSON instead of the table"},
       {"--strict", "", "Refuse to run without the priority, pinning and idle-state hold asked for"}};
+  const std::string hosts = "Several hosts. A ROLE is publisher, subscriber or broker";
+  flags.insert(
+      flags.end(),
+      {{"--launch", "ROLE=COMMAND",
+        "Run the role behind a command such as 'ssh robot'. Repeat it to spread the role over hosts", "",
+        hosts},
+       {"--address", "ROLE=IP",
+        "Where other hosts reach the role's host, in the order of --launch. Default: 127.0.0.1", "", hosts},
+       {"--remote-executable", "[ROLE=]PATH",
+        "Where mwbench is behind the launchers. Default: the path that it has here", "", hosts}});
   for (const auto& row : setting_table()) {
     const bool list = row.shape == SettingSpec::Shape::list;
     const bool is_switch = row.shape == SettingSpec::Shape::flag;
@@ -68,6 +75,11 @@ std::vector<Scenario> scenarios_from(const Arguments& arguments) {
   return scenarios;
 }
 
+HostPlan hosts_from(const Arguments& arguments) {
+  return parse_host_plan(arguments.values("--launch"), arguments.values("--address"),
+                         arguments.values("--remote-executable"));
+}
+
 std::uint64_t seed_from(const Arguments& arguments) {
   return parse_at("--seed", [&] { return parse_count(arguments.value("--seed").value_or("1")); });
 }
@@ -89,8 +101,12 @@ SampleFormat format_from(const Arguments& arguments, SampleFormat otherwise) {
   return name == "json" ? SampleFormat::json : SampleFormat::csv;
 }
 
-Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed) {
-  Summary summary{.started = utc_now(), .seed = seed, .environment = describe_environment()};
+Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed, const Hosts& hosts) {
+  Summary summary{.started = utc_now(), .seed = seed, .environment = hosts.facts(0).environment};
+  std::vector<std::string> launched;
+  for (std::size_t host = 1; host < hosts.size(); ++host)
+    launched.push_back(text_in(hosts.facts(host).environment, "host"));
+  if (!launched.empty()) summary.environment["launched_hosts"] = fmt::format("{}", fmt::join(launched, ", "));
   for (const auto& scenario : scenarios) summary.descriptions[scenario.name] = scenario.description;
   return summary;
 }

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "results/result_folder.hpp"
-#include "scenario/plan.hpp"
+#include "runner/hosts.hpp"
 
 // What `run` and `capacity` share.
 
@@ -14,12 +14,13 @@ std::vector<Flag> run_flags();
 /// The operands, loaded and overridden by the flags.
 std::vector<Scenario> scenarios_from(const Arguments& arguments);
 
+HostPlan hosts_from(const Arguments& arguments);
 std::uint64_t seed_from(const Arguments& arguments);
 std::size_t repeats_from(const Arguments& arguments, std::size_t otherwise);
 SampleFormat format_from(const Arguments& arguments, SampleFormat otherwise = SampleFormat::csv);
 
 /// A summary with no trials yet.
-Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed);
+Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed, const Hosts& hosts);
 ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const Summary& fresh);
 
 /// Saves the summary, and prints it or its tables.

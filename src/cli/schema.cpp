@@ -47,14 +47,25 @@ std::string scenario_schema() {
             {"transports", property("The same text as -t takes", "fastdds", true)},
             {"transport_options", transport_options()},
             {"budget", property("What every trial must meet, such as p99<500us,lost=0", "", true)}};
+  Json stream_keys{
+      {"name", property("The stream's name in results")},
+      {"budget", keys["budget"]},
+      {"alone", property("Also run this stream by itself, to show what the others cost it", "false")}};
   for (const auto& row : setting_table()) {
     keys[row.name] =
         property(row.help, row.fallback, row.shape == SettingSpec::Shape::list || row.name == "cpus");
+    if (row.per_stream) stream_keys[row.name] = property(row.help);
   }
+  keys["streams"] = {
+      {"description", "Streams that run at once, by name, with the keys in which each differs"},
+      {"type", Json::array({"object", "array"})},
+      {"additionalProperties", closed_object(stream_keys)},
+      {"items", closed_object(stream_keys)}};
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
               {"title", "mwbench scenario"},
               {"allowComments", true},
-              {"required", Json::array({"pattern", "size"})},
+              {"anyOf", Json::array({{{"required", Json::array({"pattern", "size"})}},
+                                     {{"required", Json::array({"streams"})}}})},
               {"not", {{"required", Json::array({"count", "duration"})}}}};
   schema.update(closed_object(keys));
   return to_document(schema);

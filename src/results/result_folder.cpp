@@ -96,7 +96,9 @@ std::string ResultFolder::next_name(std::string_view words) const {
 void ResultFolder::save_samples(Trial& trial, const TrialSamples& samples) const {
   trial.sketch = std::make_shared<Sketch>(sketch_of(samples, stretches_per_trial(summary_)));
   if (format_ == SampleFormat::none || trial.figures.messages.expected == 0) return;
-  const auto name = next_name(fmt::format("{} {} {}B", trial.scenario, trial.label, samples.settings.size));
+  const auto name =
+      next_name(fmt::format("{} {} {} {}B", trial.scenario, trial.stream == "main" ? "" : trial.stream,
+                            trial.label, samples.settings.size));
   const auto file = fmt::format("samples/{}.{}", name, format_ == SampleFormat::json ? "json" : "csv");
   write_samples(path_ / file, format_, samples);
   trial.samples = file;

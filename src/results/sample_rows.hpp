@@ -41,7 +41,7 @@ void for_each_row(const TrialSamples& samples, Visit visit) {
       while (arrived < std::min(index, delivered.counts().received) && delivered.nth(arrived).at <= sent)
         ++arrived;
       visit(SampleRow{.pair = whole(path.pair),
-                      .publisher = 0,
+                      .publisher = whole(path.publisher),
                       .subscriber = whole(path.subscriber),
                       .seq = whole(index),
                       .size = whole(samples.settings.size),

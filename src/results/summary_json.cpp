@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "results/summary.hpp"
-#include "system/json.hpp"
+#include "results/records_json.hpp"
 
 namespace mwbench {
 namespace {
@@ -43,7 +42,6 @@ static void from_json(const Json& json, Verdict& verdict) {
   verdict = static_cast<Verdict>(name - verdict_names.begin());
 }
 
-MWBENCH_JSON(Notice, code, message, remedy)
 MWBENCH_JSON(Statistics, count, min, p25, p50, p75, p90, p99, p99_9, p99_99, max, mean, stddev, jitter,
              mean_deviation)
 MWBENCH_JSON(Counts, sent, unsent, expected, received, lost, duplicated, reordered, corrupt)
@@ -51,8 +49,6 @@ MWBENCH_JSON(Throughput, sent_per_s, received_per_s, bytes_per_s)
 MWBENCH_JSON(PathFigures, pair, publisher, subscriber, messages, latency_ns, rtt_ns)
 MWBENCH_JSON(Figures, messages, throughput, latency_ns, transit_ns, send_lag_ns, rtt_ns, by_path)
 MWBENCH_JSON(BudgetCheck, limit, metric, verdict, bound, value, margin, messages_over, reason)
-MWBENCH_JSON(ProcessRecord, role, pair, subscriber, policy, priority, cpus, cpu_s, pacing_cpu_s,
-             max_rss_bytes, involuntary_switches, minor_faults, major_faults, udp_drops, publisher, host)
 MWBENCH_JSON(ClockRecord, offset_ns, error_ns, drift_ppm)
 MWBENCH_JSON(HostRecord, roles, launched, address, environment, clock)
 MWBENCH_JSON(Trial, scenario, stream, transport, label, repeat, settings, options, conditions, effective,

@@ -4,24 +4,27 @@
 
 namespace mwbench {
 
-PrivateBroker* BrokerPool::switch_to(const std::optional<BrokerRecipe>& recipe,
+PrivateBroker& BrokerPool::switch_to(const BrokerRecipe& recipe, const std::string& address,
+                                     const std::filesystem::path& log_file,
                                      const std::function<void()>& while_waiting) {
-  if (const auto name = recipe ? recipe->name : ""; name != active_) {
-    signal_active(SIGSTOP);
-    active_ = name;
-    signal_active(SIGCONT);
-  }
-  if (!recipe) return nullptr;
-  if (brokers_.contains(active_) && !brokers_.at(active_).alive()) discard_active();
-  return &brokers_.try_emplace(active_, *recipe, own_executable(), folder_.log_file(active_), while_waiting)
-              .first->second;
+  activate(recipe.name);
+  if (active() != nullptr && !active()->alive()) discard_active();
+  return brokers_.try_emplace(active_, recipe, own_executable(), log_file, while_waiting, address)
+      .first->second;
 }
 
-void BrokerPool::discard_active() { brokers_.erase(active_); }
+PrivateBroker* BrokerPool::active() { return brokers_.contains(active_) ? &brokers_.at(active_) : nullptr; }
+
+void BrokerPool::activate(const std::string& name) {
+  if (name == active_) return;
+  signal_active(SIGSTOP);
+  active_ = name;
+  signal_active(SIGCONT);
+}
 
 void BrokerPool::signal_active(int signal) {
-  if (!brokers_.contains(active_)) return;
-  for (const pid_t process : brokers_.at(active_).processes()) kill(process, signal);
+  if (active() == nullptr) return;
+  for (const pid_t process : active()->processes()) kill(process, signal);
 }
 
 }  // namespace mwbench

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "runner/deployment_run.hpp"
 #include "runner/interrupt.hpp"
+#include "runner/jobs.hpp"
 #include "scenario/units.hpp"
 
 namespace mwbench {
@@ -28,13 +28,14 @@ std::uint64_t samples_needed(const Budget& budget) {
 }
 
 Deployment at_rate(Deployment deployment, double rate, std::size_t repeat, const CapacityRules& rules) {
-  auto& settings = deployment.settings;
+  auto& stream = deployment.streams.front();
+  auto& settings = stream.settings;
   deployment.repeat = repeat;
   settings.rate = rate;
   settings.length = rules.length;
   if (!settings.length.count && !settings.length.duration) {
     settings.length.count =
-        std::clamp<std::uint64_t>(std::llround(rate), samples_needed(deployment.budget), 10'000'000);
+        std::clamp<std::uint64_t>(std::llround(rate), samples_needed(stream.budget), 10'000'000);
   }
   // A scenario's own count of warm-up messages was chosen for its own rate.
   if (settings.warmup.count > 0)
@@ -43,15 +44,15 @@ Deployment at_rate(Deployment deployment, double rate, std::size_t repeat, const
   if (!settings.max_time) settings.max_time = *settings.time_of(settings.length) * 5 / 4 + 100ms;
   if (!settings.max_backlog) {
     settings.max_backlog =
-        std::min(deployment.sizes.front() * std::max<std::uint64_t>(10, std::llround(rate / 4)),
-                 default_backlog(settings, deployment.sizes.front()) * deployment.sizes.front());
+        std::min(stream.sizes.front() * std::max<std::uint64_t>(10, std::llround(rate / 4)),
+                 default_backlog(settings, stream.sizes.front(), rules.memory) * stream.sizes.front());
   }
   return deployment;
 }
 
 std::optional<double> delivered_rate(const Trial& trial, const Settings& settings) {
   const auto& received = trial.figures.throughput.received_per_s;
-  return received ? std::optional(*received / static_cast<double>(settings.pairs * settings.subscribers))
+  return received ? std::optional(*received / static_cast<double>(settings.sources() * settings.subscribers))
                   : std::nullopt;
 }
 
@@ -95,7 +96,7 @@ Capacity find_capacity(const Deployment& outline, const CapacityRules& rules,
                        const std::function<Trial(const Deployment&)>& run) {
   Capacity capacity{.scenario = outline.scenario,
                     .label = outline.variant->label,
-                    .settings = to_fields(outline.settings_of(0)),
+                    .settings = to_fields(outline.streams.front().settings_of(0)),
                     .limited_by = "range",
                     .reason = "the highest rate to search held"};
   capacity.settings["rate"] = Value();
@@ -114,7 +115,7 @@ Capacity find_capacity(const Deployment& outline, const CapacityRules& rules,
       capacity.reason = "the search was not finished";
       break;
     }
-    const auto failure = why_it_failed(trial, deployment.settings);
+    const auto failure = why_it_failed(trial, deployment.streams.front().settings);
     if (!failure.empty()) {
       const auto [culprit, evidence] = blame(trial, *rate);
       // A passing hiccup of the machine says nothing about this rate, so it gets one more try.
@@ -123,7 +124,7 @@ Capacity find_capacity(const Deployment& outline, const CapacityRules& rules,
       capacity.limited_by = culprit;
       capacity.reason = evidence.empty() ? failure : fmt::format("{}; {}", failure, evidence);
     }
-    search.report(*rate, failure.empty(), delivered_rate(trial, deployment.settings));
+    search.report(*rate, failure.empty(), delivered_rate(trial, deployment.streams.front().settings));
   }
   capacity.highest_held = search.highest_held();
   capacity.confirmations = search.times_held(capacity.highest_held.value_or(0));

@@ -11,6 +11,8 @@ struct CapacityRules {
   std::size_t repeats;
   /// Of each trial. If it is empty, a trial takes a second, or as long as the budget's percentiles need.
   Extent length;
+  /// Of the host that has least.
+  std::uint64_t memory = 0;
 };
 
 /// Searches the rate of one deployment of one size. `run` measures a deployment and returns its trial.

@@ -2,159 +2,161 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-#include <random>
-
-#include "runner/domain_lease.hpp"
 #include "runner/interrupt.hpp"
-#include "scenario/units.hpp"
-#include "system/host.hpp"
+#include "runner/jobs.hpp"
 
 namespace mwbench {
 namespace {
 
 constexpr Duration tick_period = 50ms;
-constexpr Duration spill_period = 5ms;
-/// How long workers get to notice a command, or to report their own time-out.
-constexpr Duration grace = 2s;
+/// For one round of news between all hosts.
+constexpr Duration relay_period = 10ms;
+constexpr int domain_attempts = 100;
 
-Duration crowd_allowance(const Settings& settings) {
-  return static_cast<std::int64_t>(settings.processes()) * 100ms;
-}
-
-std::vector<std::uint64_t> backlog_limits(const Deployment& deployment) {
-  const auto& settings = deployment.settings;
-  std::vector<std::uint64_t> limits;
-  limits.reserve(deployment.sizes.size());
-  for (const auto size : deployment.sizes) {
-    limits.push_back(settings.max_backlog ? *settings.max_backlog / size + 1
-                                          : default_backlog(settings, size));
-  }
-  return limits;
-}
-
-Job common_job(const Deployment& deployment, std::uint64_t log_capacity) {
-  std::random_device random;
-  return {.transport = deployment.variant->adapter->name,
-          .session = {deployment.variant->options, deployment.workload},
-          .settings = deployment.settings,
-          .sizes = deployment.sizes,
-          .reliable = deployment.traits.guarantee == Delivery::reliable,
-          .priming = deployment.traits.priming,
-          .yield_interval = deployment.traits.yield_interval,
-          .seed = deployment.seed,
-          .nonce = std::uniform_int_distribution<std::uint64_t>()(random),
-          .log_capacity = log_capacity,
-          .most_backlog = backlog_limits(deployment)};
-}
-
-ProcessRecord record_of(std::string role, pid_t process) {
-  const auto scheduling = scheduling_of(process).value_or(Scheduling{});
-  return {.role = std::move(role),
-          .policy = scheduling.policy,
-          .priority = scheduling.priority,
-          .cpus = scheduling.cpus};
+BoardNews shifted(BoardNews news, Duration offset) {
+  if (news.start != TimePoint()) news.start += offset;
+  return news;
 }
 
 }  // namespace
 
-std::uint64_t default_backlog(const Settings& settings, std::uint64_t size) {
-  // A broker can hold a copy for each subscriber, and spends memory on each message besides its bytes.
-  constexpr std::uint64_t overhead = 1024;
-  static const auto affordable = std::min<std::uint64_t>(total_memory() / 8, 2ULL << 30);
-  return std::max<std::uint64_t>(2, affordable / settings.pairs / settings.subscribers / (size + overhead));
-}
-
-bool would_starve_host(const Deployment& deployment, const Placement& placement, const Topology& topology) {
-  return deployment.settings.priority && deployment.planned_time() > longest_starvation &&
-         saturates(deployment.settings, placement, topology);
-}
-
-DeploymentRun::DeploymentRun(const Deployment& deployment, const Topology& topology,
-                             const ResultFolder& folder, ShowActivity show)
+DeploymentRun::DeploymentRun(const Deployment& deployment, Hosts& hosts, ShowActivity show)
     : deployment_(deployment),
-      settings_(deployment.settings),
-      folder_(folder),
+      hosts_(hosts),
       show_(std::move(show)),
-      log_size_(log_size_for(settings_, deployment.sizes.size(), available_memory())),
-      job_(common_job(deployment, log_size_.capacity)),
-      recording_(job_, log_size_.spill_at, folder.path()) {
-  const auto taken = cpus_taken_by_others();
-  outcome_.placement = place(settings_, topology, taken);
-  outcome_.cores_taken =
-      std::ranges::any_of(outcome_.placement.workers, [&](const Cpus& cpus) { return overlap(cpus, taken); });
-  outcome_.priority_withheld = would_starve_host(deployment, outcome_.placement, topology);
-  if (outcome_.priority_withheld) job_.settings.priority.reset();
+      outcome_{.seating = {deployment, hosts.plan()}},
+      jobs_(jobs_for(deployment, seating_, hosts)),
+      session_{deployment.variant->options, deployment.workload()},
+      secrets_(deployment.variant->secrets()),
+      clocks_(hosts) {
+  prepare(0);
 }
 
-Outcome DeploymentRun::run(BrokerPool& brokers) {
-  std::optional<DomainLease> lease;
+Outcome DeploymentRun::run() {
   try {
-    job_.session.private_domain = lease.emplace(settings_.processes()).domain();
-    take_broker(brokers);
-    start_workers();
+    take_hosts();
+    take_broker();
+    for (const auto& entry : prepared_) {
+      hosts_[entry.first].ask(start_order(deployment_, seating_, hosts_, entry.first, session_));
+    }
     connect(gather_within_timeout("opening its subscribers"));
-    read_back(gather_within_timeout("opening its publisher"));
+    outcome_.add_replies(gather_within_timeout("opening its publisher"), session_.options);
+    std::map<std::size_t, Inspect::Answer> inspected;
+    for (const auto host : seating_.busy_hosts()) inspected[host] = hosts_[host].ask(Inspect{});
+    outcome_.add_processes(inspected, hosts_);
     measure();
-    outcome_.failure = broker_trouble();
+    if (auto trouble = diagnose().broker) outcome_.failure = std::move(trouble);
     close();
   } catch (const Interrupted&) {
-    outcome_.interrupted = true;
+    outcome_.failure.reset();
+  } catch (const HostLost& error) {
+    note_lost(error);
   } catch (const std::exception& error) {
-    recording_.board().control().command = Command::leave;
-    outcome_.failure = explain(error.what());
+    // A peer's connection can break a moment before the kernel reports the death that broke it.
+    hosts_.local().recording().control().command = Command::leave;
+    std::this_thread::sleep_for(100ms);
+    const auto found = diagnose();
+    if (!outcome_.failure) {
+      outcome_.failure = found.broker.value_or(found.worker.value_or(Notice{
+          "failure", error.what(),
+          "Check the transport's options and the result folder's logs/; a slow system may need a longer "
+          "--timeout."}));
+    }
   }
-  if (outcome_.failure) outcome_.failure->message = without_secrets(outcome_.failure->message);
   outcome_.interrupted = stop_signal() != 0;
-  workers_.dismiss(outcome_.failure || outcome_.interrupted ? 1s : grace + crowd_allowance(settings_));
-  for (const pid_t process : broker_processes_) schedule_process(process, std::nullopt);
-  if (watchdog_) outcome_.priority_ended = watchdog_->fired_at();
-  watchdog_.reset();
-  if (const auto sweep = deployment_.variant->adapter->sweep; sweep != nullptr) sweep();
-
-  outcome_.foreign_messages = recording_.foreign_messages();
-  outcome_.recorder_held_up = recording_.held_up();
-  if (const auto logs = workers_.logs(); !logs.empty()) {
-    const auto name = folder_.next_name(deployment_.scenario + " " + deployment_.variant->label);
-    replace_file(folder_.log_file(name), without_secrets(logs));
-  }
+  finish();
+  if (outcome_.failure) outcome_.failure->message = without_secrets(outcome_.failure->message);
+  outcome_.logs = without_secrets(outcome_.logs);
   return outcome_;
 }
 
-void DeploymentRun::take_broker(BrokerPool& brokers) {
-  broker_ = brokers.switch_to(deployment_.variant->private_broker(), [this] {
-    throw_if_interrupted();
-    show_("starting the broker", 0);
-  });
-  if (job_.settings.priority) watchdog_.emplace();
-  if (broker_ == nullptr) return;
-  job_.session.options.values["url"] = broker_->started().url;
-  broker_processes_ = broker_->processes();
-  for (const pid_t process : broker_processes_) {
-    if (watchdog_) watchdog_->guard(process);
-    schedule_process(process, job_.settings.priority, outcome_.placement.broker);
-    reset_peak_memory(process);
+void DeploymentRun::prepare(std::size_t host) {
+  Prepare order{jobs_};
+  for (const auto worker : seating_.workers_on(host)) order.seats.push_back(seating_.seats[worker]);
+  auto taken = hosts_[host].ask(order).taken;
+  prepared_[host] = std::move(taken);
+}
+
+void DeploymentRun::take_hosts() {
+  for (const auto host : seating_.busy_hosts()) {
+    if (host == 0) continue;
+    hosts_.reach(host, [this] {
+      throw_if_interrupted();
+      show_("reaching a host", 0);
+    });
+    prepare(host);
+  }
+  seating_.choose_cpus(deployment_, hosts_, prepared_);
+
+  // Hosts that share a network also share its claims.
+  std::map<std::size_t, std::size_t> claimants;
+  for (const auto host : seating_.worker_hosts()) claimants.emplace(hosts_.network_of(host), host);
+  for (int attempt = 0; attempt < domain_attempts; ++attempt) {
+    ClaimDomain order{.participants = seating_.seats.size()};
+    for (const auto& claimant : claimants) {
+      order.wanted = hosts_[claimant.second].ask(order).domain;
+      if (!order.wanted) break;
+    }
+    if (!order.wanted) continue;
+    session_.private_domain = *order.wanted;
+    return;
+  }
+  throw Failure("no DDS domain from 1 to 100 is free");
+}
+
+void DeploymentRun::take_broker() {
+  const auto host = hosts_.plan().broker_host();
+  if (!seating_.broker_host) {
+    if (hosts_[host].reachable()) hosts_[host].ask(UseBroker{});
+    return;
+  }
+  const auto broker = hosts_[host].ask(
+      UseBroker{jobs_.front().transport, session_.options, hosts_.plan().hosts[host].address_or_loopback()},
+      [this] {
+        throw_if_interrupted();
+        show_("starting the broker", 0);
+      });
+  session_.options.values["url"] = broker.started.url;
+  if (!broker.password.empty()) secrets_.push_back(broker.password);
+  outcome_.broker = broker.started;
+}
+
+Poll::Answer DeploymentRun::poll(std::size_t host, Duration patience) {
+  if (host == 0) return hosts_.local().ask(Poll{patience});
+  auto& recording = hosts_.local().recording();
+  const auto offset = clocks_.latest_offset(host);
+  auto answer = hosts_[host].ask(Poll{patience, shifted(recording.news(false), offset)});
+  recording.merge(shifted(answer.news.value(), -offset));
+  return answer;
+}
+
+std::vector<Reply> DeploymentRun::gather(std::string_view activity, const std::function<bool()>& tick) {
+  const auto patience = prepared_.size() == 1 ? tick_period : relay_period / std::ssize(prepared_);
+  std::vector<Reply> replies(seating_.seats.size());
+  while (true) {
+    const bool patient = tick();
+    const auto round_end = Clock::now() + patience * std::ssize(prepared_);
+    std::string awaited;
+    for (const auto& entry : prepared_) {
+      auto answer = poll(entry.first, patient ? patience : 0ns);
+      if (awaited.empty()) awaited = answer.awaited;
+      if (!answer.replies) continue;
+      const auto workers = seating_.workers_on(entry.first);
+      for (std::size_t i = 0; i < workers.size(); ++i) replies[workers[i]] = std::move(answer.replies->at(i));
+    }
+    if (awaited.empty()) return replies;
+    if (!patient) throw Failure(fmt::format("{} stopped responding while {}", awaited, activity));
+    if (prepared_.size() > 1) std::this_thread::sleep_until(round_end);
   }
 }
 
-void DeploymentRun::start_workers() {
-  auto job = job_;
-  for (std::size_t worker = 0; worker < settings_.processes(); ++worker) {
-    const auto place_in_pair = worker % (1 + settings_.subscribers);
-    job.pair = worker / (1 + settings_.subscribers);
-    job.subscriber = place_in_pair == 0 ? std::nullopt : std::optional(place_in_pair - 1);
-    job.cpus = outcome_.placement.workers[worker];
-    job.shares_core = outcome_.placement.shares_core(worker, job.session.options.has("url"));
-    const pid_t process = workers_.start(job, *deployment_.variant, recording_.descriptor());
-    if (watchdog_) watchdog_->guard(process);
-  }
-}
+Duration DeploymentRun::crowd_allowance() const { return std::ssize(seating_.seats) * 100ms; }
 
 std::vector<Reply> DeploymentRun::gather_within_timeout(std::string_view activity) {
   // Starting a library is not silence, so a short timeout does not cut it off.
   const auto deadline =
-      Clock::now() + std::max<Duration>(settings_.timeout, 4s) + grace / 2 + 5 * crowd_allowance(settings_);
-  return workers_.gather(activity, tick_period, [&] {
+      Clock::now() + std::max<Duration>(deployment_.method().timeout, 4s) + grace / 2 + 5 * crowd_allowance();
+  return gather(activity, [&] {
     throw_if_interrupted();
     show_("connecting", 0);
     return Clock::now() < deadline;
@@ -162,132 +164,136 @@ std::vector<Reply> DeploymentRun::gather_within_timeout(std::string_view activit
 }
 
 void DeploymentRun::connect(const std::vector<Reply>& bound) {
-  Peers lead{.cpus = broker_ == nullptr ? Cpus() : outcome_.placement.broker};
-  for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
-    lead.processes.push_back(workers_.pid(worker));
-    std::ranges::copy(outcome_.placement.workers[worker], std::back_inserter(lead.cpus));
-  }
-  std::ranges::copy(broker_processes_, std::back_inserter(lead.processes));
-  for (std::size_t publisher = 0; publisher < workers_.size(); publisher += 1 + settings_.subscribers) {
-    auto peers = publisher == 0 ? lead : Peers();
-    for (std::size_t path = 0; path < settings_.subscribers; ++path) {
-      const auto subscriber = publisher + 1 + path;
-      peers.addresses.push_back(bound[subscriber].addresses.at(0));
-      workers_.send(subscriber, settings_.echo() ? Peers{{bound[publisher].addresses.at(path)}} : Peers());
+  for (const auto host : seating_.busy_hosts()) {
+    Connect order;
+    for (const auto worker : seating_.workers_on(host)) {
+      order.addresses.push_back(addresses_for(seating_.seats[worker], deployment_, seating_, bound));
     }
-    workers_.send(publisher, peers);
+    hosts_[host].ask(order);
   }
-}
-
-void DeploymentRun::read_back(const std::vector<Reply>& connected) {
-  for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
-    const auto place_in_pair = worker % (1 + settings_.subscribers);
-    auto& record = outcome_.processes.emplace_back(
-        record_of(place_in_pair == 0 ? "publisher" : "subscriber", workers_.pid(worker)));
-    record.pair = worker / (1 + settings_.subscribers);
-    if (place_in_pair > 0) record.subscriber = place_in_pair - 1;
-    outcome_.members.push_back({worker});
-    outcome_.effective.insert(connected[worker].effective.begin(), connected[worker].effective.end());
-  }
-  outcome_.effective["keeps_freed_memory"] = job_.session.options.tuned() ? "true" : "false";
-  outcome_.memory_locked = std::ranges::all_of(connected, &Reply::memory_locked);
-  if (!connected[0].library.empty()) outcome_.versions["library"] = connected[0].library;
-  if (auto announced = outcome_.effective.extract("broker_version"))
-    outcome_.versions["broker"] = announced.mapped();
-  if (broker_processes_.empty()) return;
-
-  outcome_.versions["broker"] = broker_->started().version;
-  for (const auto& [name, value] : broker_->started().settings) outcome_.effective["broker." + name] = value;
-  outcome_.processes.push_back(record_of("broker", std::ranges::max(broker_processes_, {}, cpu_time_of)));
-  auto& members = outcome_.members.emplace_back(broker_processes_.size());
-  std::iota(members.begin(), members.end(), workers_.size());
 }
 
 void DeploymentRun::measure() {
-  const auto hold = settings_.hold_idle ? hold_idle_states() : Descriptor();
-  outcome_.idle_states_held = static_cast<bool>(hold);
-  auto& control = recording_.board().control();
-  const auto began = Clock::now();
+  auto& control = hosts_.local().recording().control();
+  clocks_.read_closely(seating_.busy_hosts());
+  for (const auto host : seating_.busy_hosts()) hosts_[host].ask(Advance{});
   auto deadline = TimePoint::max();
-  workers_.proceed();
-  auto replies = workers_.gather("measuring", recording_.spills() ? spill_period : tick_period, [&] {
-    recording_.make_room();
+  gather("measuring", [&] {
+    clocks_.keep_watch();
     const auto now = Clock::now();
     if (auto running = Command::run; stop_signal() != 0) {
       if (control.command.compare_exchange_strong(running, Command::stop_sending)) deadline = now + 2 * grace;
     }
-    if (control.leaving()) {
-      deadline = std::min(deadline, now + grace + crowd_allowance(settings_));
-    } else {
-      check_publishers(began);
-    }
-    if (broker_ != nullptr && !broker_->alive()) throw Failure("the connection broke");
+    if (control.leaving()) deadline = std::min(deadline, now + grace + crowd_allowance());
     const bool started = control.start.load() != TimePoint();
     show_(started ? "measuring" : "warming up", started ? share_measured() : 0);
     return now < deadline;
   });
-  outcome_.accounts = std::move(replies.front().accounts);
-}
-
-// A publisher times its peers out by itself, unless it is the one that hangs.
-void DeploymentRun::check_publishers(TimePoint began) const {
-  for (std::size_t pair = 0; pair < settings_.pairs; ++pair) {
-    const auto& state = recording_.board().departures(pair).state;
-    const auto silent = Clock::now() - std::max(began, state.heartbeat.load());
-    if (silent > settings_.timeout + grace) {
-      throw Failure(fmt::format("{} has hung in its library for {}",
-                                workers_.name(pair * (1 + settings_.subscribers)), format_time(silent)));
-    }
-  }
+  measured_until_ = Clock::now();
+  // So that every host has heard of the end before it closes its accounts.
+  for (const auto& entry : prepared_) poll(entry.first, 0ns);
+  clocks_.read_closely(seating_.busy_hosts());
 }
 
 double DeploymentRun::share_measured() const {
-  const auto& board = recording_.board();
-  const auto steps = static_cast<double>(deployment_.sizes.size());
-  if (const auto time = settings_.time_of(settings_.length)) {
-    return std::min(1.0, to_seconds(Clock::now() - board.control().start.load()) / to_seconds(*time) / steps);
+  const auto& recording = hosts_.local().recording();
+  double least = 1;
+  for (const auto& job : jobs_) {
+    const auto time = job.settings.time_of(job.settings.length);
+    const double steps = time
+                             ? to_seconds(Clock::now() - recording.control().start.load()) / to_seconds(*time)
+                             : static_cast<double>(recording.board(job.stream).departures(0).state.written) /
+                                   static_cast<double>(*job.settings.length.count);
+    least = std::min(least, steps / static_cast<double>(job.sizes.size()));
   }
-  return static_cast<double>(board.departures(0).state.written) /
-         static_cast<double>(*settings_.length.count) / steps;
+  return std::max(0.0, least);
 }
 
 void DeploymentRun::close() {
-  workers_.proceed();
-  const auto deadline = Clock::now() + grace + crowd_allowance(settings_);
+  const auto deadline = Clock::now() + grace + crowd_allowance();
   try {
-    workers_.gather("closing", tick_period, [&] { return Clock::now() < deadline; });
+    for (const auto host : seating_.busy_hosts()) hosts_[host].ask(Advance{});
+    gather("closing", [&] { return Clock::now() < deadline; });
+  } catch (const HostLost&) {
+    throw;
   } catch (const Failure&) {
     // The measuring is whole, however a library takes its leave.
     return;
   }
 }
 
-std::optional<Notice> DeploymentRun::broker_trouble() const {
-  if (broker_ == nullptr) return std::nullopt;
-  const std::string remedy = "See the broker's log in the result folder's logs/.";
-  if (!broker_->alive())
-    return Notice{"broker_died", "the private broker ended; its log ends:\n" + broker_->log_tail(), remedy};
-  if (std::ranges::any_of(broker_processes_, is_stopped)) {
-    return Notice{"broker_frozen", "the private broker is frozen by a stop signal", remedy};
-  }
-  return std::nullopt;
+void DeploymentRun::note_lost(const HostLost& error) {
+  if (outcome_.failure && outcome_.failure->code == "host_lost") return;
+  outcome_.failure = {
+      "host_lost",
+      fmt::format("{}\nWhat its workers recorded is missing from the counts and samples.", error.what()),
+      "Check the link and the launcher. Its workers and brokers end by themselves."};
 }
 
-Notice DeploymentRun::explain(const std::string& error) {
-  // A peer's connection can break a moment before the kernel reports the death that broke it.
-  std::this_thread::sleep_for(100ms);
-  if (auto trouble = broker_trouble()) return *trouble;
-  if (const auto casualty = workers_.casualty()) {
-    return {"worker_died", *casualty,
-            "See the workers' log in the result folder's logs/, and dmesg for a lack of memory."};
+void DeploymentRun::on_each_host(const std::function<void(std::size_t)>& action) {
+  for (const auto& entry : prepared_) {
+    try {
+      if (hosts_[entry.first].reachable()) action(entry.first);
+    } catch (const HostLost& error) {
+      note_lost(error);
+    } catch (const Failure& error) {
+      if (!outcome_.failure)
+        outcome_.failure = {"failure", error.what(), "Check the free space on each host."};
+    }
   }
-  return {"failure", error,
-          "Check the transport's options and the result folder's logs/; a slow system may need a longer "
-          "--timeout."};
+}
+
+Diagnose::Answer DeploymentRun::diagnose() {
+  Diagnose::Answer found;
+  on_each_host([&](std::size_t host) {
+    const auto answer = hosts_[host].ask(Diagnose{});
+    if (!found.broker) found.broker = answer.broker;
+    if (!found.worker) found.worker = answer.worker;
+  });
+  return found;
+}
+
+void DeploymentRun::finish() {
+  auto& recording = hosts_.local().recording();
+  const bool troubled = outcome_.failure || outcome_.interrupted;
+  std::map<std::size_t, Finish::Answer> endings;
+  on_each_host([&](std::size_t host) {
+    auto ending = hosts_[host].ask(Finish{troubled ? 1s : grace + crowd_allowance()});
+    if (ending.priority_ended) *ending.priority_ended -= clocks_.latest_offset(host);
+    recording.merge(shifted(ending.news, -clocks_.latest_offset(host)));
+    endings[host] = std::move(ending);
+  });
+  clocks_.settle(measured_until_.value_or(Clock::now()));
+  on_each_host([&](std::size_t host) {
+    if (host != 0) fetch_logs(host);
+  });
+  outcome_.add_endings(endings, measured_until_.has_value(), hosts_);
+  outcome_.add_hosts(deployment_, hosts_, clocks_);
+  outcome_.foreign_messages = recording.foreign_messages();
+  outcome_.recorder_held_up = recording.held_up();
+}
+
+void DeploymentRun::fetch_logs(std::size_t host) {
+  auto& recording = hosts_.local().recording();
+  for (std::size_t log = 0; log < recording.log_count(); ++log) {
+    if (seating_.host_of(recording.writer_of(log)) != host) continue;
+    LogPart part;
+    for (std::uint64_t offset = 0; !part.last; offset += part.records.size()) {
+      show_("fetching samples", 1);
+      part = hosts_[host].ask(Fetch{log, offset});
+      recording.add_part(log, part);
+    }
+  }
+  hosts_[host].ask(Forget{});
+}
+
+std::vector<StreamLogs> DeploymentRun::collect() {
+  return hosts_.local().recording().collect(
+      [this](const Seat& seat) -> const ClockFit& { return clocks_.fit_of(seating_.host_of(seat)); });
 }
 
 std::string DeploymentRun::without_secrets(std::string text) const {
-  for (const auto& secret : deployment_.variant->secrets()) {
+  for (const auto& secret : secrets_) {
     for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 3)) {
       text.replace(at, secret.size(), "***");
     }

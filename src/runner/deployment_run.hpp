@@ -1,61 +1,58 @@
 #pragma once
 
-#include "runner/broker_pool.hpp"
+#include "runner/host_clocks.hpp"
 #include "runner/outcome.hpp"
-#include "runner/recording.hpp"
-#include "runner/watchdog.hpp"
-#include "runner/worker_group.hpp"
 
 namespace mwbench {
 
 /// What is going on, and the share of the measuring that is done.
 using ShowActivity = std::function<void(std::string_view activity, double share)>;
 
-/// The undelivered messages at which a publisher stops, without `max_backlog`.
-std::uint64_t default_backlog(const Settings& settings, std::uint64_t size);
-
-/// Whether a deployment would keep every CPU busy for longer than the watchdog allows.
-bool would_starve_host(const Deployment& deployment, const Placement& placement, const Topology& topology);
-
-/// Takes one deployment through its phases, each with a deadline.
+/// Takes one deployment through its phases on all of its hosts, each phase with a deadline.
 class DeploymentRun {
  public:
-  DeploymentRun(const Deployment& deployment, const Topology& topology, const ResultFolder& folder,
-                ShowActivity show);
+  DeploymentRun(const Deployment& deployment, Hosts& hosts, ShowActivity show);
 
   /// Whatever goes wrong ends up in the outcome. No worker is left afterwards.
-  Outcome run(BrokerPool& brokers);
+  Outcome run();
 
-  /// For each step, the logs of each pair.
-  std::vector<std::vector<PairLogs>> collect() { return recording_.collect(); }
+  /// The logs of each stream. They last until this host is told to Forget.
+  std::vector<StreamLogs> collect();
 
  private:
-  void take_broker(BrokerPool& brokers);
-  void start_workers();
+  void prepare(std::size_t host);
+  void take_hosts();
+  void take_broker();
   void connect(const std::vector<Reply>& bound);
-  void read_back(const std::vector<Reply>& connected);
   void measure();
   void close();
+  void finish();
+  void fetch_logs(std::size_t host);
+
+  /// Waits for a reply from every worker. `tick` is called often, and says whether to wait on.
+  std::vector<Reply> gather(std::string_view activity, const std::function<bool()>& tick);
   std::vector<Reply> gather_within_timeout(std::string_view activity);
-  void check_publishers(TimePoint began) const;
+  Poll::Answer poll(std::size_t host, Duration patience);
   double share_measured() const;
-  std::optional<Notice> broker_trouble() const;
-  Notice explain(const std::string& error);
+  Diagnose::Answer diagnose();
+  /// On those that still answer. A failure is noted, and the other hosts still get their turn.
+  void on_each_host(const std::function<void(std::size_t)>& action);
+  void note_lost(const HostLost& error);
+  Duration crowd_allowance() const;
   std::string without_secrets(std::string text) const;
 
   const Deployment& deployment_;
-  const Settings& settings_;
-  const ResultFolder& folder_;
+  Hosts& hosts_;
   ShowActivity show_;
   Outcome outcome_;
-  LogSize log_size_;
-  /// What all workers' jobs have in common.
-  Job job_;
-  Recording recording_;
-  PrivateBroker* broker_ = nullptr;
-  std::vector<pid_t> broker_processes_;
-  WorkerGroup workers_;
-  std::optional<Watchdog> watchdog_;
+  Seating& seating_ = outcome_.seating;
+  Jobs jobs_;
+  Session session_;
+  std::vector<std::string> secrets_;
+  HostClocks clocks_;
+  /// The hosts that have a board, this one first, with the CPUs that other programs have taken there.
+  std::map<std::size_t, Cpus> prepared_;
+  std::optional<TimePoint> measured_until_;
 };
 
 }  // namespace mwbench

@@ -36,19 +36,20 @@ std::set<int> domains_in_use() {
 
 }  // namespace
 
-DomainLease::DomainLease(std::size_t participants) {
+DomainLease::DomainLease(std::size_t participants, std::optional<int> wanted) {
   const int span = 1 + (10 + 2 * static_cast<int>(participants)) / ports_per_domain;
   const auto in_use = domains_in_use();
   const int offset = static_cast<int>(std::random_device()() % last_domain);
-  for (int attempt = 0; attempt < last_domain; ++attempt) {
-    domain_ = 1 + (offset + attempt) % last_domain;
-    locks_.clear();
-    int next = domain_;
-    while (next < domain_ + span && next <= last_domain && !in_use.contains(next) && try_to_claim(next))
-      ++next;
-    if (next == domain_ + span) return;
+  for (int attempt = 0; attempt < (wanted ? 1 : last_domain) && !domain_; ++attempt) {
+    const int first = wanted.value_or(1 + (offset + attempt) % last_domain);
+    int next = first;
+    while (next < first + span && next <= last_domain && !in_use.contains(next) && try_to_claim(next)) ++next;
+    if (next == first + span) {
+      domain_ = first;
+    } else {
+      locks_.clear();
+    }
   }
-  throw Failure("no DDS domain from 1 to 100 is free");
 }
 
 bool DomainLease::try_to_claim(int domain) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "mwbench/descriptor.hpp"
@@ -10,14 +11,16 @@ namespace mwbench {
 /// ROS_DOMAIN_ID. The kernel releases it however the run ends.
 class DomainLease {
  public:
-  explicit DomainLease(std::size_t participants);
+  /// Tries only the one `wanted`, or else all.
+  DomainLease(std::size_t participants, std::optional<int> wanted);
 
-  int domain() const { return domain_; }
+  /// Nothing if none was free.
+  std::optional<int> domain() const { return domain_; }
 
  private:
   bool try_to_claim(int domain);
 
-  int domain_ = 0;
+  std::optional<int> domain_;
   std::vector<Descriptor> locks_;
 };
 

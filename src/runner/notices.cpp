@@ -4,14 +4,12 @@
 
 #include "analysis/measure.hpp"
 #include "scenario/units.hpp"
-#include "system/host.hpp"
 
 namespace mwbench {
 
-Notices shortfall_notices(const Deployment& deployment, const Outcome& outcome, TimePoint start) {
-  const auto& settings = deployment.settings;
+Notices shortfall_notices(const Settings& settings, const Outcome& outcome, TimePoint start) {
   Notices notices;
-  if (outcome.priority_withheld) {
+  if (outcome.seating.would_starve_host) {
     notices.push_back({"priority_withheld",
                        "it ran at ordinary priority, because it keeps every core busy for over 5 s and would "
                        "freeze the machine",
@@ -48,29 +46,38 @@ Notices shortfall_notices(const Deployment& deployment, const Outcome& outcome, 
   return notices;
 }
 
-Notices setup_notices(const Deployment& deployment, const Outcome& outcome) {
-  const auto& settings = deployment.settings;
+Notices setup_notices(const Stream& stream, const Outcome& outcome) {
+  const auto& settings = stream.settings;
   Notices notices;
-  if (outcome.placement.oversubscribed) {
+  if (outcome.seating.placement.oversubscribed) {
     notices.push_back(
         {"oversubscribed",
          fmt::format("{} workers had too few cores for one each, so latency includes waiting for a core",
-                     settings.processes()),
-         "Use a machine with a core for each worker, or fewer --subscribers or --pairs."});
+                     outcome.seating.seats.size()),
+         "Use a machine with a core for each worker, or fewer --subscribers, --publishers or --pairs."});
   }
-  if (outcome.cores_taken) {
+  const auto too_narrow = [&](const Cpus& cpus) { return cpus.size() < settings.streams; };
+  if (std::ranges::any_of(outcome.seating.placement.workers, too_narrow)) {
+    notices.push_back(
+        {"streams_share_cores",
+         fmt::format("the threads of {} streams had too few cores for one each, so latency includes "
+                     "waiting while another stream is in the middleware's code",
+                     settings.streams),
+         "Use a machine with a core for each stream in each worker, unless yours will share cores too."});
+  }
+  if (outcome.seating.cores_taken) {
     notices.push_back({"core_taken",
                        "another program has a real-time thread pinned to a core that the workers used",
                        "Stop it, or choose other cores with --cpus."});
   }
-  if (deployment.traits.guarantee != settings.delivery && settings.delivery == Delivery::reliable) {
+  if (stream.traits.guarantee != settings.delivery && settings.delivery == Delivery::reliable) {
     notices.push_back(
         {"best_effort",
          "delivery was best-effort, though reliable was asked for, so loss is a figure and not a fault",
          "Pass --delivery best-effort to compare it with its like."});
   }
-  const auto wanted = deployment.traits.receive_buffer;
-  if (const auto cap = std::atoll(kernel_value("/proc/sys/net/core/rmem_max").c_str());
+  const auto wanted = stream.traits.receive_buffer;
+  if (const auto cap = static_cast<std::int64_t>(outcome.receive_buffer_cap.value_or(0));
       cap > 0 && cap < wanted) {
     notices.push_back({"small_socket_buffers",
                        fmt::format("socket buffers are capped at {} B, below the {} asked for, which slows "
@@ -88,10 +95,10 @@ Notices setup_notices(const Deployment& deployment, const Outcome& outcome) {
   return notices;
 }
 
-Notices delivery_notices(const Deployment& deployment, const Outcome& outcome, const TrialSamples& samples,
+Notices delivery_notices(const Stream& stream, const Outcome& outcome, const TrialSamples& samples,
                          const Counts& counts) {
   Notices notices;
-  if (counts.lost > 0 && deployment.traits.guarantee == Delivery::reliable) {
+  if (counts.lost > 0 && stream.traits.guarantee == Delivery::reliable) {
     notices.push_back(
         {"lost",
          fmt::format("{} of {} messages never arrived, though delivery was reliable", counts.lost,

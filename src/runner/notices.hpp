@@ -7,13 +7,13 @@ namespace mwbench {
 using Notices = std::vector<Notice>;
 
 /// What was asked of the machine and not granted. `--strict` fails a trial for any of these.
-Notices shortfall_notices(const Deployment& deployment, const Outcome& outcome, TimePoint start);
+Notices shortfall_notices(const Settings& settings, const Outcome& outcome, TimePoint start);
 
 /// How the set-up limits what the figures mean.
-Notices setup_notices(const Deployment& deployment, const Outcome& outcome);
+Notices setup_notices(const Stream& stream, const Outcome& outcome);
 
 /// What went wrong with the messages.
-Notices delivery_notices(const Deployment& deployment, const Outcome& outcome, const TrialSamples& samples,
+Notices delivery_notices(const Stream& stream, const Outcome& outcome, const TrialSamples& samples,
                          const Counts& counts);
 
 /// Whether the worst samples came from the machine or a late sender, and not from the middleware.

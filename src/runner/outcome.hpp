@@ -1,38 +1,51 @@
 #pragma once
 
-#include "results/summary.hpp"
-#include "runner/placement.hpp"
-#include "scenario/plan.hpp"
-#include "worker/job.hpp"
+#include "runner/host_clocks.hpp"
+#include "runner/seating.hpp"
 
 namespace mwbench {
 
 /// What became of a deployment, apart from its samples.
 struct Outcome {
+  Seating seating;
   /// Why it failed, if it did.
   std::optional<Notice> failure;
   bool interrupted = false;
+  /// Its url can hold a password.
+  std::optional<StartedBroker> broker;
 
-  Placement placement;
-  /// The cores could not be kept apart from another program's real-time threads.
-  bool cores_taken = false;
-  /// It would have starved the host.
-  bool priority_withheld = false;
-  std::optional<TimePoint> priority_ended;
-  bool idle_states_held = false;
-
-  /// The rest is known once the workers have connected. Workers come first, then any broker.
-  std::vector<ProcessRecord> processes;
-  /// The places in `accounts` that each of `processes` sums.
-  std::vector<std::vector<std::size_t>> members;
+  // These are known once the workers have connected.
   bool memory_locked = false;
   Properties effective;
   Properties versions;
+  /// Workers come first, then any broker.
+  std::vector<ProcessRecord> processes;
+  /// For each of `processes`, its machine and the places in `accounts` that it sums.
+  std::vector<std::size_t> machines;
+  std::vector<std::vector<std::size_t>> members;
+  /// The machine and process id at each place in `accounts`.
+  std::vector<std::pair<std::size_t, pid_t>> accounted;
 
-  /// Only if it ran to its end.
+  /// Of all hosts, one after another. Only if it ran to its end.
   std::optional<Accounts> accounts;
+  std::optional<TimePoint> priority_ended;
+  bool idle_states_held = false;
+  std::string logs;
   std::uint64_t foreign_messages = 0;
   Duration recorder_held_up{};
+  /// Empty without launchers.
+  std::vector<HostRecord> hosts;
+  /// For each stream.
+  std::vector<std::optional<Duration>> clock_errors;
+  /// The lowest net.core.rmem_max of the workers' hosts.
+  std::optional<double> receive_buffer_cap;
+
+  void add_replies(const std::vector<Reply>& connected, const Options& options);
+  /// These take each host's answer.
+  void add_processes(const std::map<std::size_t, Inspect::Answer>& inspected, const Hosts& all_hosts);
+  void add_endings(const std::map<std::size_t, Finish::Answer>& endings, bool ran_to_end,
+                   const Hosts& all_hosts);
+  void add_hosts(const Deployment& deployment, const Hosts& all_hosts, const HostClocks& clocks);
 
   /// The lowest real-time priority of a worker; nothing if one had none.
   std::optional<int> priority() const;

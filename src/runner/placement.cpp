@@ -43,6 +43,13 @@ Cpus first_threads(const std::vector<Cpus>& cores) {
   return cpus;
 }
 
+/// The lists of roles that have no process on this machine are not meant for it.
+CpuChoice choice_for(CpuChoice choice, const Seats& seats) {
+  if (std::ranges::count(seats, false, &Seat::subscribes) == 0) choice.publisher.clear();
+  if (std::ranges::count(seats, true, &Seat::subscribes) == 0) choice.subscriber.clear();
+  return choice;
+}
+
 void check_allowed(const CpuChoice& choice, const Cpus& allowed) {
   for (const auto* asked : {&choice.pool, &choice.publisher, &choice.subscriber, &choice.broker}) {
     if (const auto refused = without(*asked, allowed); !refused.empty()) {
@@ -53,24 +60,26 @@ void check_allowed(const CpuChoice& choice, const Cpus& allowed) {
 }
 
 /// The CPUs that roles without a list of their own draw from, in order.
-Cpus pool_for(const Settings& settings, const Topology& topology, const Cpus& taken) {
-  const auto& choice = settings.cpus;
+Cpus pool_for(const CpuChoice& choice, std::size_t processes, const Topology& topology, const Cpus& taken) {
   if (!choice.pool.empty()) return choice.pool;
   Topology free = topology;
   for (const auto* avoided : {&choice.publisher, &choice.subscriber, &choice.broker, &taken}) {
     if (auto left = cores_without(free.cores, *avoided); !left.empty()) free.cores = std::move(left);
   }
   // CPU 0 takes most interrupts.
-  if (free.cores.size() > settings.processes()) free.cores = cores_without(free.cores, {0});
+  if (free.cores.size() > processes) free.cores = cores_without(free.cores, {0});
   auto pool = first_threads(free.cores);
-  if (pool.size() < settings.processes())
-    std::ranges::copy(without(free.all(), pool), std::back_inserter(pool));
+  if (pool.size() < processes) std::ranges::copy(without(free.all(), pool), std::back_inserter(pool));
   return pool;
 }
 
-/// With a CPU for each node, each gets its own. Otherwise they share all, and the kernel balances.
-Cpus share_of(const Cpus& cpus, std::size_t node, std::size_t nodes) {
-  return cpus.size() >= nodes ? Cpus{cpus[node]} : cpus;
+/// With a CPU for each node, each gets its own, up to `width` of them. Otherwise they share all, and the
+/// kernel balances.
+Cpus share_of(const Cpus& cpus, std::size_t node, std::size_t nodes, std::size_t width) {
+  width = std::min(width, cpus.size() / nodes);
+  if (width == 0) return cpus;
+  const auto share = std::span(cpus).subspan(node * width, width);
+  return {share.begin(), share.end()};
 }
 
 }  // namespace
@@ -85,7 +94,7 @@ Topology read_topology() {
   const auto isolated = kernel_cpus("isolated");
   auto left = allowed_cpus(isolated);
   std::ranges::stable_partition(left, [&](int cpu) { return contains(isolated, cpu); });
-  Topology topology;
+  Topology topology{.inherited = scheduling_of(0)->cpus};
   while (!left.empty()) {
     auto siblings = kernel_cpus(fmt::format("cpu{}/topology/thread_siblings_list", left.front()));
     siblings.push_back(left.front());
@@ -113,39 +122,47 @@ bool Placement::shares_core(std::size_t worker, bool with_broker) const {
   return std::ranges::count_if(workers, overlaps) > 1 || (with_broker && overlaps(broker));
 }
 
-Placement place(const Settings& settings, const Topology& topology, const Cpus& taken) {
-  const auto& choice = settings.cpus;
+Placement place(const Settings& settings, const Seats& seats, const Topology& topology, const Cpus& taken) {
+  const auto choice = choice_for(settings.cpus, seats);
   const auto allowed = topology.all();
   if (!choice.pinned) {
-    const auto inherited = scheduling_of(0)->cpus;
-    return {std::vector(settings.processes(), inherited), inherited,
-            settings.processes() > topology.cores.size()};
+    return {std::vector(seats.size(), topology.inherited), topology.inherited,
+            seats.size() > topology.cores.size()};
   }
   check_allowed(choice, allowed);
 
-  auto pool = pool_for(settings, topology, taken);
+  auto pool = pool_for(choice, seats.size(), topology, taken);
+  // A core for each stream's thread, as far as that leaves one to a broker.
+  const auto spare_for_streams = pool.size() - (choice.pool.empty() ? 1 : 0);
+  const auto width = std::clamp<std::size_t>(spare_for_streams / std::max<std::size_t>(1, seats.size()), 1,
+                                             settings.streams);
+  const auto publisher_count = static_cast<std::size_t>(std::ranges::count(seats, false, &Seat::subscribes));
+  const auto subscriber_count = seats.size() - publisher_count;
   auto publishers = choice.publisher;
-  if (publishers.empty()) {
+  if (publishers.empty() && publisher_count > 0) {
     // When cores are short, publishers still keep their own, up to half of them.
-    const auto count = std::min(settings.pairs, choice.subscriber.empty() ? pool.size() / 2 : pool.size());
+    const bool contested =
+        choice.subscriber.empty() && subscriber_count > 0 && pool.size() < seats.size() * width;
+    const auto count = std::min(publisher_count * width, contested ? pool.size() / 2 : pool.size());
     publishers.assign(pool.begin(),
                       pool.begin() + std::max<std::ptrdiff_t>(1, static_cast<std::ptrdiff_t>(count)));
     if (pool.size() > publishers.size()) pool = without(pool, publishers);
   }
   const auto subscribers = choice.subscriber.empty() ? pool : choice.subscriber;
+  const auto subscriber_width = choice.subscriber.empty() ? width : settings.streams;
 
   Placement placement;
   std::set<int> used;
-  for (std::size_t pair = 0; pair < settings.pairs; ++pair) {
-    placement.workers.push_back(share_of(publishers, pair, settings.pairs));
-    for (std::size_t index = 0; index < settings.subscribers; ++index) {
-      placement.workers.push_back(
-          share_of(subscribers, pair * settings.subscribers + index, settings.pairs * settings.subscribers));
-    }
+  std::size_t publisher = 0;
+  std::size_t subscriber = 0;
+  for (const auto& seat : seats) {
+    placement.workers.push_back(seat.subscribes
+                                    ? share_of(subscribers, subscriber++, subscriber_count, subscriber_width)
+                                    : share_of(publishers, publisher++, publisher_count, settings.streams));
   }
   for (const auto& cpus : placement.workers) used.insert(cpus.begin(), cpus.end());
   const Topology spare{cores_without(topology.cores, {used.begin(), used.end()})};
-  placement.oversubscribed = topology.cores.size() - spare.cores.size() < settings.processes();
+  placement.oversubscribed = topology.cores.size() - spare.cores.size() < seats.size();
 
   const auto& bounds = choice.pool.empty() ? allowed : choice.pool;
   placement.broker = choice.broker;
@@ -155,15 +172,17 @@ Placement place(const Settings& settings, const Topology& topology, const Cpus& 
   return placement;
 }
 
-bool saturates(const Settings& settings, const Placement& placement, const Topology& topology) {
-  const bool spins = settings.receive == ReceiveMode::spin;
-  const bool never_pauses = !settings.rate && settings.watermark != 1;
+bool saturates(const std::vector<Settings>& streams, const Seats& seats, const Placement& placement,
+               const Topology& topology) {
   std::set<int> covered;
   std::size_t busy = 0;
-  for (std::size_t worker = 0; worker < placement.workers.size(); ++worker) {
-    const bool receives = settings.echo() || worker % (1 + settings.subscribers) != 0;
-    if (!never_pauses && !(spins && receives)) continue;
-    ++busy;
+  for (std::size_t worker = 0; worker < seats.size(); ++worker) {
+    const auto threads = std::ranges::count_if(streams, [&](const Settings& stream) {
+      const bool spins = stream.receive == ReceiveMode::spin && (stream.echo() || seats[worker].subscribes);
+      return seats[worker].carries(stream) && (spins || (!stream.rate && stream.watermark != 1));
+    });
+    if (threads == 0) continue;
+    busy += threads;
     covered.insert(placement.workers[worker].begin(), placement.workers[worker].end());
   }
   return std::min(busy, covered.size()) >= topology.all().size();

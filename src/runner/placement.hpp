@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenario/settings.hpp"
+#include "scenario/seat.hpp"
 
 namespace mwbench {
 
@@ -9,7 +9,11 @@ struct Topology {
   /// The hardware threads of each physical core, best core first.
   std::vector<Cpus> cores;
 
+  /// Where a process runs that is not pinned.
+  Cpus inherited;
+
   Cpus all() const;
+  bool operator==(const Topology&) const = default;
 };
 
 /// Isolated cores come first.
@@ -19,7 +23,7 @@ Topology read_topology();
 Cpus cpus_taken_by_others();
 
 struct Placement {
-  /// For each pair, its publisher and then its subscribers.
+  /// One entry for each seat.
   std::vector<Cpus> workers;
   Cpus broker;
   /// Some workers share a physical core.
@@ -28,10 +32,12 @@ struct Placement {
   bool shares_core(std::size_t worker, bool with_broker) const;
 };
 
-/// Avoids `taken` where another core is left. Throws a UsageError for a CPU that is not allowed.
-Placement place(const Settings& settings, const Topology& topology, const Cpus& taken);
+/// Divides one machine among `seats`. Avoids `taken` where another core is left. Throws a UsageError for a
+/// CPU that is not allowed.
+Placement place(const Settings& settings, const Seats& seats, const Topology& topology, const Cpus& taken);
 
 /// Whether the workers are sure to keep every CPU busy.
-bool saturates(const Settings& settings, const Placement& placement, const Topology& topology);
+bool saturates(const std::vector<Settings>& streams, const Seats& seats, const Placement& placement,
+               const Topology& topology);
 
 }  // namespace mwbench

@@ -2,40 +2,49 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <set>
 
-#include "runner/deployment_run.hpp"
+#include "runner/seating.hpp"
 #include "scenario/units.hpp"
-#include "system/host.hpp"
 
 namespace mwbench {
 namespace {
 
-void reserve_descriptors(std::size_t processes) {
-  // For each worker its channel, its log and up to two spill files.
-  const rlim_t needed = 32 + 5 * processes;
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  if (limit.rlim_max < needed) {
-    throw UsageError(
-        fmt::format("{} workers need {} file descriptors, but the limit is {}; raise it with ulimit -n",
-                    processes, needed, limit.rlim_max));
+void check_memory(const Deployment& deployment, const Seating& seating, const Hosts& hosts) {
+  for (const auto host : seating.worker_hosts()) {
+    const auto workers = seating.workers_on(host).size();
+    const auto memory = number_in(hosts.facts(host).environment, "memory_bytes").value_or(0);
+    double needed = 0;
+    // The message, and a buffer or two of the middleware's, in each process.
+    for (const auto& stream : deployment.streams)
+      needed += static_cast<double>(3 * stream.workload.max_size * workers);
+    if (needed <= memory) continue;
+    throw UsageError(fmt::format(
+        "{} workers with messages of {} need about {} of memory, but there is {}; lower --size", workers,
+        format_size(deployment.workload().max_size), format_bytes(needed), format_bytes(memory)));
   }
-  // Not to the hard limit: brokers inherit it, and size their tables by it.
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, 2 * needed));
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void check_memory(const Deployment& deployment, std::uint64_t memory) {
-  // The message, and a buffer or two of the middleware's, in each process.
-  const auto needed = 3 * deployment.workload.max_size * deployment.settings.processes();
-  if (needed <= memory) return;
-  throw UsageError(
-      fmt::format("{} workers with messages of {} need about {} of memory, but there is {}; lower --size",
-                  deployment.settings.processes(), format_size(deployment.workload.max_size),
-                  format_bytes(static_cast<double>(needed)), format_bytes(static_cast<double>(memory))));
+/// Loopback is the default, and reaches no other host.
+void check_addresses(const Deployment& deployment, const Seating& seating, const Hosts& hosts) {
+  const auto& choices = hosts.plan().hosts;
+  const auto workers = seating.worker_hosts();
+  const auto require = [&](std::size_t host, std::string_view role, bool in_any_case) {
+    const bool remote = std::ranges::any_of(
+        workers, [&](auto other) { return hosts.network_of(other) != hosts.network_of(host); });
+    if (remote ? choices[host].address_or_loopback().starts_with("127.")
+               : choices[host].address.empty() && in_any_case) {
+      throw UsageError(fmt::format("{}: the other hosts need an address for {}; add --address {}=IP",
+                                   deployment.variant->label, choices[host].name, role));
+    }
+  };
+  if (seating.broker_host) return require(*seating.broker_host, "broker", false);
+  if (deployment.variant->options.has("url")) return;
+  const bool some_named =
+      std::ranges::any_of(workers, [&](auto host) { return !choices[host].address.empty(); });
+  for (const auto host : workers)
+    require(host, seating.seats[seating.workers_on(host).front()].role(), some_named);
 }
 
 void check_privileges(const Settings& settings) {
@@ -68,45 +77,44 @@ Estimate estimate(const Plan& plan, SampleFormat format) {
   double bytes = 0;
   for (const auto& deployment : plan) {
     if (deployment.skipped()) continue;
-    const auto& settings = deployment.settings;
-    const auto steps = deployment.sizes.size();
-    const auto time = deployment.planned_time();
-    const auto count = settings.count_of(settings.length);
-    total.time = std::min(forever, total.time + time.value_or(0ns) + start_and_stop);
-    bytes += static_cast<double>(count.value_or(0) * steps * settings.pairs * settings.subscribers *
-                                 bytes_per_sample(format));
-    total.open_in_time += time ? 0 : steps;
-    total.open_in_samples += count ? 0 : steps;
+    const auto steps = deployment.steps();
+    total.time = std::min(forever, total.time + deployment.planned_time().value_or(0ns) + start_and_stop);
+    for (const auto& stream : deployment.streams) {
+      const auto& settings = stream.settings;
+      const auto count = settings.count_of(settings.length);
+      bytes +=
+          static_cast<double>(count.value_or(0)) *
+          static_cast<double>(steps * settings.sources() * settings.subscribers * bytes_per_sample(format));
+      total.open_in_time += settings.time_of(settings.length) ? 0 : steps;
+      total.open_in_samples += count ? 0 : steps;
+    }
   }
   total.sample_bytes = static_cast<std::uint64_t>(std::min(bytes, 1e19));
   return total;
 }
 
-void check_machine(const Plan& plan, const Topology& topology, bool strict) {
-  const auto memory = total_memory();
-  std::set<const Variant*> variants;
+void check_machine(const Plan& plan, const Hosts& hosts, bool strict) {
   std::set<std::string> scenarios;
-  std::size_t most_processes_at_once = 0;
   for (const auto& deployment : plan) {
-    if (deployment.skipped()) continue;
-    const auto& settings = deployment.settings;
-    if (variants.insert(deployment.variant.get()).second) {
-      parse_at(deployment.variant->label, [&] { deployment.variant->private_broker(); });
-    }
-    if (scenarios.insert(deployment.scenario).second) {
-      place(settings, topology, {});
-      if (strict) check_privileges(settings);
-    }
-    if (strict && would_starve_host(deployment, place(settings, topology, {}), topology)) {
+    if (deployment.skipped() || deployment.repeat > 1) continue;
+    auto seating = parse_at(deployment.variant->label, [&] { return Seating(deployment, hosts.plan()); });
+    seating.choose_cpus(deployment, hosts, {});
+    check_addresses(deployment, seating, hosts);
+    const auto workers_here = seating.workers_on(0).size();
+    if (strict && workers_here > 0 && scenarios.insert(deployment.scenario).second)
+      check_privileges(deployment.method());
+    if (strict && seating.would_starve_host) {
       throw UsageError(fmt::format(
           "--strict: {} keeps every core busy for over 5 s, so it cannot have real-time priority; "
           "shorten it or pass --priority none",
           deployment.scenario));
     }
-    check_memory(deployment, memory);
-    most_processes_at_once = std::max(most_processes_at_once, settings.processes());
+    check_memory(deployment, seating, hosts);
+    std::size_t logs = 0;
+    for (const auto& stream : deployment.streams)
+      logs += stream.settings.sources() * Board::logs_per_source(stream.settings);
+    reserve_descriptors(workers_here, logs);
   }
-  reserve_descriptors(most_processes_at_once);
 }
 
 void check_disk(const Plan& plan, SampleFormat format, std::filesystem::path folder) {

@@ -3,8 +3,7 @@
 #include <filesystem>
 
 #include "results/samples_file.hpp"
-#include "runner/placement.hpp"
-#include "scenario/plan.hpp"
+#include "runner/hosts.hpp"
 
 namespace mwbench {
 
@@ -19,9 +18,9 @@ struct Estimate {
 
 Estimate estimate(const Plan& plan, SampleFormat format);
 
-/// Throws a UsageError for a missing broker, a CPU that is not allowed, or too little memory or too few
-/// file descriptors. With `strict`, also for a privilege that is missing.
-void check_machine(const Plan& plan, const Topology& topology, bool strict);
+/// Throws a UsageError for a missing broker or address, a CPU that is not allowed, or too little memory or
+/// too few file descriptors. With `strict`, also for a privilege that is missing.
+void check_machine(const Plan& plan, const Hosts& hosts, bool strict);
 
 /// `folder` need not exist yet.
 void check_disk(const Plan& plan, SampleFormat format, std::filesystem::path folder);

@@ -4,12 +4,16 @@
 
 #include <set>
 
+#include "runner/trial_record.hpp"
+
 namespace mwbench {
 namespace {
 
-using Key = std::tuple<std::string, std::string, std::size_t, Fields>;
+using Key = std::tuple<std::string, std::string, std::string, std::size_t, Fields>;
 
-Key key_of(const Trial& trial) { return {trial.scenario, trial.label, trial.repeat, trial.settings}; }
+Key key_of(const Trial& trial) {
+  return {trial.scenario, trial.stream, trial.label, trial.repeat, trial.settings};
+}
 
 void check_alike(const Summary& saved, const Summary& fresh) {
   if (saved.plan_digest != fresh.plan_digest) {
@@ -37,13 +41,13 @@ Plan unfinished_part(const Plan& plan, const Summary& fresh, ResultFolder& folde
   Plan rest;
   for (const auto& deployment : plan) {
     std::vector<Key> keys;
-    keys.reserve(deployment.sizes.size());
-    for (std::size_t step = 0; step < deployment.sizes.size(); ++step) {
-      keys.emplace_back(deployment.scenario, deployment.variant->label, deployment.repeat,
-                        to_fields(deployment.settings_of(step)));
+    for (std::size_t stream = 0; stream < deployment.streams.size(); ++stream) {
+      for (std::size_t step = 0; step < deployment.steps(); ++step) {
+        keys.push_back(key_of(trial_outline(deployment, stream, step)));
+      }
     }
     if (std::ranges::all_of(keys, [&](const Key& key) { return finished.contains(key); })) continue;
-    // Each step of a ramp inherits the queues of the one before, so it is run again whole.
+    // The steps of a ramp, and streams, bear on each other, so all are run again.
     for (const auto& key : keys) finished.erase(key);
     rest.push_back(deployment);
   }

@@ -1,41 +1,33 @@
 #include "runner/runner.hpp"
 
 #include "runner/trial_record.hpp"
-#include "system/host.hpp"
 
 namespace mwbench {
 namespace {
 
 /// Whether a deployment that ended early did so before this step had sent everything.
-bool cut_short(const std::vector<std::vector<PairLogs>>& steps, std::size_t step, const Outcome& outcome) {
-  const auto interrupted = [](const PairLogs& pair) {
-    return !pair.mark.begun || pair.mark.stopped == StopCause::interrupt;
+bool cut_short(const StreamLogs& steps, std::size_t step, const Outcome& outcome) {
+  const auto interrupted = [](const SourceLogs& source) {
+    return !source.mark.begun || source.mark.stopped == StopCause::interrupt;
   };
   if (std::ranges::any_of(steps[step], interrupted)) return true;
   if (outcome.accounts && !outcome.failure) return false;
   return step + 1 == steps.size() ||
-         !std::ranges::all_of(steps[step + 1], [](const PairLogs& pair) { return pair.mark.begun; });
+         !std::ranges::all_of(steps[step + 1], [](const SourceLogs& source) { return source.mark.begun; });
 }
 
 }  // namespace
 
-Fields describe_environment() {
-  auto facts = host_facts();
-  facts["realtime_permitted"] = priority_permitted(1);
-  facts["idle_hold_permitted"] = static_cast<bool>(hold_idle_states());
-  return facts;
-}
-
-Runner::Runner(ResultFolder& folder, Topology topology, bool strict, const Registry& registry)
-    : folder_(folder), topology_(std::move(topology)), strict_(strict), brokers_(folder) {
-  for (const auto& adapter : registry.adapters) {
-    if (adapter.sweep != nullptr) adapter.sweep();
-  }
+Runner::Runner(ResultFolder& folder, Hosts& hosts, bool strict)
+    : folder_(folder), hosts_(hosts), strict_(strict) {
+  hosts.local().save_in(folder);
 }
 
 void Runner::run(const Deployment& deployment, const ShowActivity& show) {
   if (deployment.skipped()) {
-    folder_.add(trial_outline(deployment, 0));
+    for (std::size_t stream = 0; stream < deployment.streams.size(); ++stream) {
+      folder_.add(trial_outline(deployment, stream, 0));
+    }
   } else {
     measure(deployment, show);
   }
@@ -48,14 +40,27 @@ void Runner::run(const Deployment& deployment, const ShowActivity& show) {
 }
 
 void Runner::measure(const Deployment& deployment, const ShowActivity& show) {
-  DeploymentRun run(deployment, topology_, folder_, show);
-  const auto outcome = run.run(brokers_);
+  DeploymentRun run(deployment, hosts_, show);
+  const auto outcome = run.run();
   show("saving", 1);
-  const auto steps = run.collect();
+  if (!outcome.logs.empty()) {
+    replace_file(folder_.log_file(folder_.next_name(deployment.scenario + " " + deployment.variant->label)),
+                 outcome.logs);
+  }
+  const auto streams = run.collect();
+  for (std::size_t stream = 0; stream < streams.size(); ++stream)
+    save(deployment, stream, outcome, streams[stream]);
+  hosts_.local().ask(Forget{});
+}
+
+void Runner::save(const Deployment& deployment, std::size_t stream, const Outcome& outcome,
+                  const StreamLogs& steps) {
   for (std::size_t step = 0; step < steps.size(); ++step) {
-    TrialSamples samples(deployment.settings_of(step), steps[step]);
+    TrialSamples samples(deployment.streams[stream].settings_of(step), steps[step]);
     samples.follows_overload = step > 0 && folder_.summary().trials.back().status == Status::overloaded;
-    auto trial = trial_record(deployment, step, outcome, samples, cut_short(steps, step, outcome), strict_);
+    samples.clock_error = outcome.clock_errors[stream];
+    auto trial =
+        trial_record(deployment, stream, step, outcome, samples, cut_short(steps, step, outcome), strict_);
     try {
       folder_.save_samples(trial, samples);
     } catch (const Failure& error) {
@@ -63,8 +68,17 @@ void Runner::measure(const Deployment& deployment, const ShowActivity& show) {
       trial.notices.push_back({"samples_not_saved", error.what(),
                                "Free some space, choose another --out, or pass --format none."});
     }
-    if (trial.status < Status::overloaded) brokers_.discard_active();
+    if (trial.status < Status::overloaded) discard_broker(outcome);
     folder_.add(std::move(trial));
+  }
+}
+
+void Runner::discard_broker(const Outcome& outcome) {
+  try {
+    if (outcome.seating.broker_host) hosts_[*outcome.seating.broker_host].ask(DiscardBroker{});
+  } catch (const HostLost&) {
+    // Its brokers end with it.
+    return;
   }
 }
 

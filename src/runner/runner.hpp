@@ -4,24 +4,23 @@
 
 namespace mwbench {
 
-/// What a result's `environment` says: the host, and what this user may ask of it.
-Fields describe_environment();
-
 /// Runs deployments one after another, and saves their trials in a result folder.
 class Runner {
  public:
-  Runner(ResultFolder& folder, Topology topology, bool strict, const Registry& registry);
+  Runner(ResultFolder& folder, Hosts& hosts, bool strict);
 
-  /// Adds a trial for each step. Throws a Failure only if results cannot be written.
+  /// Adds a trial for each step of each stream. Throws a Failure only if results cannot be written.
   void run(const Deployment& deployment, const ShowActivity& show);
 
  private:
   void measure(const Deployment& deployment, const ShowActivity& show);
+  void save(const Deployment& deployment, std::size_t stream, const Outcome& outcome,
+            const StreamLogs& steps);
+  void discard_broker(const Outcome& outcome);
 
   ResultFolder& folder_;
-  Topology topology_;
+  Hosts& hosts_;
   bool strict_;
-  BrokerPool brokers_;
   TimePoint next_save_;
 };
 

@@ -13,10 +13,12 @@ constexpr Duration wakeup_cost = 10us;
 /// How long a worker's thread was kept from its core by something outside the run.
 Duration preempted_for(const Outcome& outcome, std::size_t worker) {
   const auto& usage = outcome.accounts->usage.processes;
-  const auto& thread = usage[worker].most_delayed;
+  const auto& thread = usage[outcome.members[worker].front()].most_delayed;
   auto explained = thread.turns * wakeup_cost - thread.cpu;
   for (std::size_t other = 0; other < outcome.processes.size(); ++other) {
-    if (!overlap(outcome.processes[worker].cpus, outcome.processes[other].cpus)) continue;
+    if (outcome.machines[worker] != outcome.machines[other] ||
+        !overlap(outcome.processes[worker].cpus, outcome.processes[other].cpus))
+      continue;
     for (const auto member : outcome.members[other]) explained += usage[member].cpu;
   }
   return thread.waited - explained;
@@ -31,7 +33,7 @@ void add_machine_notices(Notices& notices, const Outcome& outcome) {
                        "Stop it, or keep it off the trial's cores with taskset and --cpus."});
   }
   Duration preempted{};
-  for (std::size_t worker = 0; worker < outcome.placement.workers.size(); ++worker) {
+  for (std::size_t worker = 0; worker < outcome.seating.seats.size(); ++worker) {
     preempted = std::max(preempted, preempted_for(outcome, worker));
   }
   if (preempted > std::max<Duration>(2ms, usage.window / 200)) {
@@ -94,6 +96,17 @@ void add_sender_notice(Notices& notices, const TrialSamples& samples, const Tria
                 "out."});
 }
 
+void add_clock_notice(Notices& notices, const Trial& trial) {
+  const auto& latency = trial.figures.latency_ns;
+  if (!trial.clock_error_ns || !latency || *trial.clock_error_ns * 10 <= latency->p50) return;
+  notices.push_back(
+      {"clock_uncertain",
+       fmt::format("one-way times can be off by {} either way, which is over a tenth of their median{}",
+                   format_time(Duration(*trial.clock_error_ns)),
+                   trial.echo() ? "; round trips are exact" : ""),
+       "Measure round trips with --pattern echo, or start mwbench on the host of one role."});
+}
+
 }  // namespace
 
 Notices tail_notices(const Outcome& outcome, const TrialSamples& samples, const Trial& trial) {
@@ -101,6 +114,7 @@ Notices tail_notices(const Outcome& outcome, const TrialSamples& samples, const 
   if (outcome.accounts) add_machine_notices(notices, outcome);
   add_process_notices(notices, trial);
   add_sender_notice(notices, samples, trial);
+  add_clock_notice(notices, trial);
   return notices;
 }
 

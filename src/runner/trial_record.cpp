@@ -6,14 +6,15 @@
 namespace mwbench {
 namespace {
 
-Fields conditions_of(const Deployment& deployment, const Outcome& outcome) {
+Fields conditions_of(const Stream& stream, const Outcome& outcome) {
   const auto priority = outcome.priority();
   return {{"priority", priority ? Value(std::int64_t{*priority}) : Value()},
-          {"pinned", deployment.settings.cpus.pinned && outcome.placed_as_planned()},
+          {"pinned", stream.settings.cpus.pinned && outcome.placed_as_planned()},
           {"cpu_idle", outcome.idle_states_held ? "hold" : "allow"},
           {"memory_locked", outcome.memory_locked},
-          {"guarantee", to_text(deployment.traits.guarantee)},
-          {"crosses_threads", deployment.traits.crosses_threads}};
+          {"guarantee", to_text(stream.traits.guarantee)},
+          {"crosses_threads", stream.traits.crosses_threads},
+          {"zero_copy", stream.traits.zero_copy}};
 }
 
 void add_accounts(Trial& trial, std::size_t step, const Outcome& outcome, const TrialSamples& samples) {
@@ -39,9 +40,10 @@ void add_accounts(Trial& trial, std::size_t step, const Outcome& outcome, const 
       cpu += std::max(0ns, accounts.cpu_times[step + 1][member] - accounts.cpu_times[step][member]);
     }
     record.cpu_s = to_seconds(cpu);
-    if (record.role == "publisher") {
-      record.pacing_cpu_s =
-          to_seconds(samples.paths[*record.pair * samples.settings.subscribers].mark.pacing_cpu);
+    if (const Seat seat{record.pair.value_or(0), false, record.publisher.value_or(0)};
+        record.publisher && seat.carries(samples.settings)) {
+      record.pacing_cpu_s = to_seconds(
+          samples.paths[seat.source_in(samples.settings) * samples.settings.subscribers].mark.pacing_cpu);
     }
   }
 }
@@ -67,27 +69,31 @@ void check_budget(Trial& trial, const Budget& budget, const TrialSamples& sample
 
 }  // namespace
 
-Trial trial_outline(const Deployment& deployment, std::size_t step) {
+Trial trial_outline(const Deployment& deployment, std::size_t stream, std::size_t step) {
   Trial trial{.scenario = deployment.scenario,
+              .stream = deployment.streams[stream].name,
               .transport = deployment.variant->adapter->name,
               .label = deployment.variant->label,
               .repeat = deployment.repeat,
-              .settings = to_fields(deployment.settings_of(step)),
+              .settings = to_fields(deployment.streams[stream].settings_of(step)),
               .options = deployment.variant->public_options()};
   if (deployment.skipped()) {
     trial.status = Status::skipped;
     trial.notices.push_back(
-        {"unsupported", deployment.traits.unsupported, "Change the setting, or leave this transport out."});
+        {"unsupported", deployment.unsupported(), "Change the setting, or leave this transport out."});
   }
   return trial;
 }
 
-Trial trial_record(const Deployment& deployment, std::size_t step, const Outcome& outcome,
+Trial trial_record(const Deployment& deployment, std::size_t stream, std::size_t step, const Outcome& outcome,
                    const TrialSamples& samples, bool cut_short, bool strict) {
-  auto trial = trial_outline(deployment, step);
+  auto trial = trial_outline(deployment, stream, step);
+  const auto& own = deployment.streams[stream];
   trial.effective = outcome.effective;
   trial.versions = outcome.versions;
   trial.processes = outcome.processes;
+  trial.hosts = outcome.hosts;
+  if (samples.clock_error) trial.clock_error_ns = samples.clock_error->count();
   trial.figures = figures_of(samples);
   if (outcome.accounts) add_accounts(trial, step, outcome, samples);
   const auto& counts = trial.figures.messages;
@@ -104,19 +110,19 @@ Trial trial_record(const Deployment& deployment, std::size_t step, const Outcome
     add({{"nothing_arrived", "probes passed, but none of the measured messages arrived",
           "Check the middleware's limits on size and rate, and the result folder's logs/."}});
   } else {
-    const auto delivery = delivery_notices(deployment, outcome, samples, counts);
+    const auto delivery = delivery_notices(own, outcome, samples, counts);
     trial.status = status_from(delivery);
     add(delivery);
   }
   if (trial.processes.empty()) return trial;
 
-  trial.conditions = conditions_of(deployment, outcome);
-  const auto shortfalls = shortfall_notices(deployment, outcome, samples.start);
+  trial.conditions = conditions_of(own, outcome);
+  const auto shortfalls = shortfall_notices(own.settings, outcome, samples.start);
   if (strict && !shortfalls.empty()) trial.status = std::min(trial.status, Status::failed);
   add(shortfalls);
-  add(setup_notices(deployment, outcome));
+  add(setup_notices(own, outcome));
   add(tail_notices(outcome, samples, trial));
-  if (trial.measured()) check_budget(trial, deployment.budget, samples);
+  if (trial.measured()) check_budget(trial, own.budget, samples);
   return trial;
 }
 

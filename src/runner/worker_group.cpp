@@ -2,39 +2,28 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/resource.h>
 
 #include "mwbench/shared_memory.hpp"
 #include "scenario/text.hpp"
+#include "system/clock.hpp"
 
 namespace mwbench {
 namespace {
 
-std::string name_of(const Job& job) {
-  const auto pair = job.settings.pairs > 1 ? fmt::format(" of pair {}", job.pair) : "";
-  return job.subscriber ? fmt::format("subscriber {}{}", *job.subscriber, pair) : "the publisher" + pair;
-}
-
-std::vector<std::string> environment_for(const Variant& variant) {
+std::vector<std::string> environment_with(const Properties& additions) {
   std::vector<std::string> variables;
-  const bool own_libraries = variant.options.has("library_path");
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!own_libraries || !std::string_view(*variable).starts_with("LD_LIBRARY_PATH="))
-      variables.emplace_back(*variable);
+    const std::string_view text = *variable;
+    if (!additions.contains(text.substr(0, text.find('=')))) variables.emplace_back(text);
   }
-  if (own_libraries) variables.push_back("LD_LIBRARY_PATH=" + variant.options.text("library_path"));
+  for (const auto& [name, value] : additions) variables.push_back(fmt::format("{}={}", name, value));
   return variables;
 }
 
 }  // namespace
 
-WorkerGroup::Worker::Worker(const Job& job, const Variant& variant, int board, Pipe orders, Pipe replies)
-    : name(name_of(job)),
-      log(make_shared_memory(0)),
-      process({variant.options.text("executable", own_executable()), "worker"},
-              {orders.read_end.get(), replies.write_end.get(), log.get(), board}, environment_for(variant)),
-      channel(std::move(replies.read_end), std::move(orders.write_end)) {}
-
-std::string WorkerGroup::Worker::printed(std::size_t most) const {
+std::string printed_to(const Descriptor& log, std::size_t most) {
   const auto size = static_cast<std::size_t>(std::max<off_t>(0, lseek(log.get(), 0, SEEK_END)));
   std::string text(std::min(size, most), '\0');
   if (pread(log.get(), text.data(), text.size(), static_cast<off_t>(size - text.size())) < 0) return {};
@@ -43,53 +32,80 @@ std::string WorkerGroup::Worker::printed(std::size_t most) const {
   return std::string(trimmed(text));
 }
 
+void reserve_descriptors(std::size_t workers, std::size_t logs) {
+  // For each worker its channel and what it prints, and for each log a spill file.
+  const rlim_t needed = 32 + 3 * workers + logs;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  if (limit.rlim_max < needed) {
+    throw UsageError(
+        fmt::format("{} workers need {} file descriptors, but the limit is {}; raise it with ulimit -n",
+                    workers, needed, limit.rlim_max));
+  }
+  // Not to the hard limit: brokers inherit it, and size their tables by it.
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, 2 * needed));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+WorkerGroup::Worker::Worker(std::string own_name, const std::string& executable,
+                            const Properties& environment, int board, Pipe orders, Pipe replies)
+    : name(std::move(own_name)),
+      log(make_shared_memory(0)),
+      process({executable, "worker"}, {orders.read_end.get(), replies.write_end.get(), log.get(), board},
+              environment_with(environment)),
+      channel(std::move(replies.read_end), std::move(orders.write_end)) {}
+
 std::string WorkerGroup::Worker::describe_end(int status) const {
-  const auto last_words = printed(600);
+  const auto last_words = printed_to(log, 600);
   return fmt::format("{} {}{}{}", name, describe_exit(status), last_words.empty() ? "" : "; its log ends:\n",
                      last_words);
 }
 
-pid_t WorkerGroup::start(const Job& job, const Variant& variant, int board) {
-  auto& worker = workers_.emplace_back(job, variant, board, make_pipe(), make_pipe());
-  worker.channel.send(job);
-  return worker.process.pid();
-}
-
-void WorkerGroup::proceed() {
-  for (auto& worker : workers_) worker.channel.send(Channel::Proceed{});
-}
-
-Reply WorkerGroup::read_reply(Worker& worker) {
-  auto reply = worker.channel.receive<Reply>();
-  if (!reply) {
-    const auto status = worker.process.wait(1s);
-    throw Failure(status ? worker.describe_end(*status) : worker.name + " closed its channel");
+void WorkerGroup::Worker::read_reply() {
+  auto received = channel.receive<Reply>();
+  if (!received) {
+    const auto status = process.wait(1s);
+    throw Failure(status ? describe_end(*status) : name + " closed its channel");
   }
-  if (!reply->error.empty()) throw Failure(worker.name + ": " + reply->error);
-  return std::move(*reply);
+  if (!received->error.empty()) throw Failure(name + ": " + received->error);
+  reply = std::move(*received);
+  owes_reply = false;
 }
 
-std::vector<Reply> WorkerGroup::gather(std::string_view activity, Duration period,
-                                       const std::function<bool()>& tick) {
-  std::vector<Reply> replies(size());
-  std::vector<pollfd> awaited;
-  awaited.reserve(size());
-  for (const auto& worker : workers_) awaited.push_back({worker.channel.input(), POLLIN, 0});
-  for (auto left = size(); left > 0;) {
-    const bool patient = tick();
-    poll(awaited.data(), awaited.size(), patient ? static_cast<int>(period / 1ms) : 0);
-    for (std::size_t i = 0; i < size(); ++i) {
-      if (std::exchange(awaited[i].revents, 0) == 0) continue;
-      replies[i] = read_reply(workers_[i]);
-      awaited[i].fd = -1;
-      --left;
-    }
-    if (!patient && left > 0) {
-      const auto silent = std::ranges::find_if(awaited, [](const pollfd& entry) { return entry.fd >= 0; });
-      throw Failure(fmt::format("{} stopped responding while {}", name(silent - awaited.begin()), activity));
-    }
+pid_t WorkerGroup::start(std::string name, const Jobs& jobs, const Properties& environment, int board) {
+  const auto executable = jobs.at(0).session.options.text("executable", own_executable());
+  workers_.emplace_back(std::move(name), executable, environment, board, make_pipe(), make_pipe());
+  send(workers_.size() - 1, jobs);
+  return workers_.back().process.pid();
+}
+
+std::vector<pid_t> WorkerGroup::processes() const {
+  std::vector<pid_t> ids;
+  for (const auto& worker : workers_) ids.push_back(worker.process.pid());
+  return ids;
+}
+
+std::string WorkerGroup::awaited() const {
+  const auto silent = std::ranges::find_if(workers_, &Worker::owes_reply);
+  return silent == workers_.end() ? "" : silent->name;
+}
+
+std::optional<std::vector<Reply>> WorkerGroup::replies(Duration patience) {
+  if (awaited().empty()) return std::nullopt;
+  std::vector<pollfd> watched;
+  watched.reserve(workers_.size());
+  for (const auto& worker : workers_)
+    watched.push_back({worker.owes_reply ? worker.channel.input() : -1, POLLIN, 0});
+  const auto limit = to_timespec(patience);
+  ppoll(watched.data(), watched.size(), &limit, nullptr);
+  for (std::size_t i = 0; i < watched.size(); ++i) {
+    if (watched[i].revents != 0) workers_[i].read_reply();
   }
-  return replies;
+  if (!awaited().empty()) return std::nullopt;
+  std::vector<Reply> all;
+  all.reserve(workers_.size());
+  for (auto& worker : workers_) all.push_back(std::move(worker.reply));
+  return all;
 }
 
 std::optional<std::string> WorkerGroup::casualty() {
@@ -113,7 +129,7 @@ void WorkerGroup::dismiss(Duration patience) {
 std::string WorkerGroup::logs() const {
   std::string text;
   for (const auto& worker : workers_) {
-    const auto printed = worker.printed(1 << 20);
+    const auto printed = printed_to(worker.log, longest_log / workers_.size() + 4096);
     if (!printed.empty()) text += fmt::format("--- {}\n{}\n", worker.name, printed);
   }
   return text;

@@ -1,33 +1,42 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 
-#include "scenario/variant.hpp"
 #include "system/process.hpp"
 #include "worker/channel.hpp"
+#include "worker/job.hpp"
 
 namespace mwbench {
 
-/// The worker processes of one deployment. Destruction kills those that are left.
+inline constexpr std::size_t longest_log = 1 << 20;
+
+/// The end of what a process has printed to a file in memory, where passwords can be removed from it
+/// before anything reaches the disk.
+std::string printed_to(const Descriptor& log, std::size_t most);
+
+/// Raises the limit on open files as far as a host's workers and logs need. Throws a UsageError if it cannot.
+void reserve_descriptors(std::size_t workers, std::size_t logs);
+
+/// A host's worker processes in one deployment. Destruction kills those that are left.
 class WorkerGroup {
  public:
-  /// Starts one and sends it its job. Returns its process id.
-  pid_t start(const Job& job, const Variant& variant, int board);
+  /// Starts one and sends it its jobs. `environment` is added to this process's. Returns its process id.
+  pid_t start(std::string name, const Jobs& jobs, const Properties& environment, int board);
 
-  std::size_t size() const { return workers_.size(); }
-  pid_t pid(std::size_t worker) const { return workers_[worker].process.pid(); }
+  std::vector<pid_t> processes() const;
   const std::string& name(std::size_t worker) const { return workers_[worker].name; }
 
   template <typename Order>
   void send(std::size_t worker, const Order& order) {
+    workers_[worker].owes_reply = true;
     workers_[worker].channel.send(order);
   }
-  void proceed();
 
-  /// Waits for a reply from each, calling `tick` every `period`; that says whether to wait on. Throws
-  /// a Failure if a worker reports an error, ends, or has not answered by then.
-  std::vector<Reply> gather(std::string_view activity, Duration period, const std::function<bool()>& tick);
+  /// Waits about `patience`. Once the last has answered its order, it returns all replies. Throws a
+  /// Failure if a worker reports an error or ends.
+  std::optional<std::vector<Reply>> replies(Duration patience);
+  /// The name of one that has yet to answer; empty if none has.
+  std::string awaited() const;
 
   /// Names a worker that has crashed or is frozen, which others' errors would only follow from.
   std::optional<std::string> casualty();
@@ -40,19 +49,19 @@ class WorkerGroup {
 
  private:
   struct Worker {
-    Worker(const Job& job, const Variant& variant, int board, Pipe orders, Pipe replies);
+    Worker(std::string own_name, const std::string& executable, const Properties& environment, int board,
+           Pipe orders, Pipe replies);
 
     std::string name;
-    /// In memory, so that passwords can be removed before anything reaches the disk.
     Descriptor log;
     ChildProcess process;
     Channel channel;
+    bool owes_reply = false;
+    Reply reply;
 
-    std::string printed(std::size_t most) const;
+    void read_reply();
     std::string describe_end(int status) const;
   };
-
-  Reply read_reply(Worker& worker);
 
   std::deque<Worker> workers_;
 };

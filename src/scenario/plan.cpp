@@ -12,89 +12,8 @@ namespace mwbench {
 namespace {
 
 using Variants = std::vector<std::shared_ptr<const Variant>>;
-
-void check_trial_count(std::size_t trials) {
-  if (trials > most_trials) {
-    throw UsageError(
-        fmt::format("the lists and repeats multiply to more than {} trials; shorten one", most_trials));
-  }
-}
-
-std::vector<Assignment> values_of(const SettingSpec& row, const Scenario& scenario) {
-  if (const auto typed = scenario.settings.find(row.name); typed != scenario.settings.end()) {
-    return parse_at(typed->second.place, [&] { return row.parse(typed->second.text); });
-  }
-  if (row.name == "pattern" || row.name == "size") {
-    throw UsageError(
-        fmt::format("{}: \"{}\" is missing; add that key or {}", scenario.origin, row.name, row.flag()));
-  }
-  return row.fallback.empty() ? std::vector<Assignment>{[](Settings&) {}} : row.parse(row.fallback);
-}
-
-void check_together(const Settings& settings) {
-  if (settings.watermark && !settings.echo()) {
-    throw UsageError("a watermark counts unanswered messages, so it needs the pattern echo");
-  }
-  if (settings.processes() > most_processes) {
-    throw UsageError(fmt::format("{} pairs of {} subscribers need {} processes; the limit is {}",
-                                 settings.pairs, settings.subscribers, settings.processes(), most_processes));
-  }
-  if (settings.count_of(settings.length) > most_messages) {
-    throw UsageError(fmt::format("rate times duration is over the limit of {} messages", most_messages));
-  }
-  const auto planned = settings.time_of(settings.length);
-  if (planned > 24h * 30) throw UsageError("count over rate is longer than the limit of 30 days");
-  if (settings.max_time && planned > settings.max_time) {
-    throw UsageError(fmt::format("the trial is planned to take {}, but max_time is {}; raise max_time",
-                                 format_time(*planned), format_time(*settings.max_time)));
-  }
-  if (settings.max_backlog && *settings.max_backlog < settings.size) {
-    throw UsageError(
-        fmt::format("max_backlog is smaller than one message of {}", format_size(settings.size)));
-  }
-  if (settings.poll_period * 2 > settings.timeout) {
-    throw UsageError("timeout must be at least twice the polling period");
-  }
-}
-
-/// Every combination of the lists, as runs of settings that differ only in size.
-std::vector<std::vector<Settings>> expand(const Scenario& scenario) {
-  if (scenario.settings.contains("count") && scenario.settings.contains("duration")) {
-    throw UsageError(scenario.settings.at("duration").place + ": give count or duration, not both");
-  }
-  std::vector<Settings> combinations(1);
-  std::vector<Assignment> sizes;
-  for (const auto& row : setting_table()) {
-    auto values = values_of(row, scenario);
-    check_trial_count(combinations.size() * values.size() * std::max<std::size_t>(1, sizes.size()));
-    if (row.name == "size") {
-      sizes = std::move(values);
-      continue;
-    }
-    std::vector<Settings> next;
-    for (const auto& settings : combinations) {
-      for (const auto& assign : values) assign(next.emplace_back(settings));
-    }
-    combinations = std::move(next);
-  }
-  std::vector<std::vector<Settings>> runs;
-  for (auto& settings : combinations) {
-    if (!settings.warmup.count && !settings.warmup.duration) {
-      settings.warmup.count =
-          std::clamp<std::uint64_t>(std::llround(settings.rate.value_or(100) * 5), 1, 100);
-    }
-    if (settings.ramp && sizes.size() > most_ramp_steps) {
-      throw UsageError(fmt::format("{}: a ramp can have at most {} sizes", scenario.origin, most_ramp_steps));
-    }
-    for (const auto& assign : sizes) {
-      assign(settings);
-      parse_at(scenario.origin, [&] { check_together(settings); });
-      if (!settings.ramp || &assign == &sizes.front()) runs.emplace_back();
-      runs.back().push_back(settings);
-    }
-  }
-  return runs;
-}
+/// The streams of one deployment, before a transport has assessed them.
+using Traffic = std::vector<Stream>;
 
 Variants variants_of(const Scenario& scenario, const Registry& registry) {
   for (const auto& given : scenario.transport_options) {
@@ -132,59 +51,164 @@ Budget budget_of(const Scenario& scenario, const Settings& settings) {
   });
 }
 
-Deployment with_sizes(Deployment deployment, std::vector<std::uint64_t> sizes) {
-  const auto& settings = deployment.settings;
-  const auto& variant = *deployment.variant;
-  auto& workload = deployment.workload;
-  workload = {.delivery = settings.delivery,
-              .min_size = std::ranges::min(sizes),
-              .max_size = std::ranges::max(sizes),
-              .subscribers = settings.subscribers,
-              .processes = settings.processes(),
-              .echo = settings.echo(),
-              .flood = settings.flood(),
-              .polled = settings.receive != ReceiveMode::event};
-  deployment.sizes = std::move(sizes);
-  deployment.traits =
-      parse_at(variant.label, [&] { return variant.adapter->assess(variant.options, workload); });
-  if (variant.options.listener() && workload.polled) {
-    deployment.traits.unsupported = "a listener is called by the library, so it needs the receive mode event";
+/// One entry for each combination of the lists.
+std::vector<Stream> streams_from(const Scenario& scenario, const std::string& name) {
+  std::vector<Stream> streams;
+  const auto runs = expand(scenario);
+  const auto budget = budget_of(scenario, runs.front().front());
+  for (const auto& steps : runs) {
+    auto& stream = streams.emplace_back(Stream{.name = name, .settings = steps.front(), .budget = budget});
+    for (const auto& step : steps) stream.sizes.push_back(step.size);
   }
-  if (settings.warmup.count == 0) deployment.traits.priming = 0;
-  if (deployment.traits.priming > 0) workload.min_size = std::min(workload.min_size, priming_size);
+  return streams;
+}
+
+std::vector<Traffic> traffic_of(const Scenario& scenario) {
+  std::vector<Traffic> all;
+  if (scenario.streams.empty()) {
+    for (auto& stream : streams_from(scenario, "main")) all.push_back({std::move(stream)});
+    return all;
+  }
+  std::vector<std::vector<Stream>> columns;
+  for (const auto& stream : scenario.streams) {
+    const auto& column = columns.emplace_back(streams_from(as_seen_by(stream, scenario), stream.name));
+    check_trial_count(columns.size() * column.size());
+    if (column.front().settings.ramp) throw UsageError(scenario.origin + ": a ramp cannot have streams");
+    if (column.size() != columns.front().size()) {
+      throw UsageError(stream.origin +
+                       ": a list must apply to all streams alike, and a watermark only suits an echo");
+    }
+  }
+  for (std::size_t row = 0; row < columns.front().size(); ++row) {
+    Traffic together;
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      auto stream = columns[column][row];
+      together.emplace_back(stream).settings.streams = columns.size();
+      if (!scenario.streams[column].alone || columns.size() == 1) continue;
+      stream.name += alone_suffix;
+      stream.settings.alone = true;
+      all.push_back({std::move(stream)});
+    }
+    all.push_back(std::move(together));
+  }
+  return all;
+}
+
+std::string missing_ability(const Variant& variant, const Workload& workload, const HostPlan& hosts) {
+  const auto& can = variant.adapter->abilities;
+  if (workload.publishers > 1 && !can.fan_in) return "it takes only one publisher a topic";
+  if (workload.streams > 1 && !can.streams) return "it carries only one stream at a time";
+  if (hosts.names_addresses() && !can.several_hosts)
+    return "it works only within one host, without --address";
+  if (variant.options.listener() && workload.polled) {
+    return "a listener is called by the library, so it needs the receive mode event";
+  }
+  return "";
+}
+
+Deployment assessed(Deployment deployment, const HostPlan& hosts) {
+  const auto& variant = *deployment.variant;
+  const auto places = hosts.hosts_of(deployment.seats());
+  if (places.size() > most_processes) {
+    throw UsageError(
+        fmt::format("the streams need {} processes; the limit is {}", places.size(), most_processes));
+  }
+  const bool spread = std::ranges::min(places) != std::ranges::max(places);
+  for (auto& stream : deployment.streams) {
+    auto& [name, settings, sizes, budget, workload, traits] = stream;
+    workload = {.delivery = settings.delivery,
+                .min_size = std::ranges::min(sizes),
+                .max_size = std::ranges::max(sizes),
+                .subscribers = settings.subscribers,
+                .processes = places.size(),
+                .echo = settings.echo(),
+                .flood = settings.flood(),
+                .polled = settings.receive != ReceiveMode::event,
+                .publishers = settings.publishers,
+                .streams = settings.streams,
+                .several_hosts = spread && hosts.names_addresses()};
+    traits =
+        parse_at(variant.label, [&] { return variant.adapter->assess(variant.options, stream.workload); });
+    if (auto lack = missing_ability(variant, workload, hosts); !lack.empty()) {
+      traits.unsupported = std::move(lack);
+    } else if (!traits.unsupported.empty() && settings.streams > 1) {
+      traits.unsupported = fmt::format("stream {}: {}", name, traits.unsupported);
+    }
+    if (settings.warmup.count == 0) traits.priming = 0;
+    if (traits.priming > 0) workload.min_size = std::min(workload.min_size, priming_size);
+  }
   return deployment;
 }
 
-/// The sizes that the transport can carry stay together; each of the others is skipped alone.
-void add_deployments(Plan& plan, const Deployment& outline, const std::vector<Settings>& steps) {
-  std::vector<std::uint64_t> carried;
-  for (const auto& step : steps) {
-    auto alone = with_sizes(outline, {step.size});
-    if (alone.skipped() || steps.size() == 1) {
-      plan.push_back(std::move(alone));
-    } else {
-      carried.push_back(step.size);
+/// The sizes of a ramp that the transport can carry stay together; each of the others is skipped alone.
+void add_deployments(Plan& plan, Deployment outline, const HostPlan& hosts) {
+  auto& sizes = outline.streams.front().sizes;
+  if (sizes.size() > 1) {
+    std::vector<std::uint64_t> carried;
+    for (const auto size : std::exchange(sizes, {})) {
+      sizes = {size};
+      if (auto step = assessed(outline, hosts); step.skipped()) {
+        plan.push_back(std::move(step));
+      } else {
+        carried.push_back(size);
+      }
     }
+    sizes = std::move(carried);
   }
-  if (!carried.empty()) plan.push_back(with_sizes(outline, carried));
+  if (!sizes.empty()) plan.push_back(assessed(std::move(outline), hosts));
 }
 
 }  // namespace
 
-Settings Deployment::settings_of(std::size_t step) const {
+Settings Stream::settings_of(std::size_t step) const {
   auto trial = settings;
   trial.size = sizes[step];
   return trial;
 }
 
+std::string Deployment::unsupported() const {
+  for (const auto& stream : streams) {
+    if (!stream.traits.unsupported.empty()) return stream.traits.unsupported;
+  }
+  return "";
+}
+
+Seats Deployment::seats() const {
+  std::set<Seat> seats;
+  for (const auto& stream : streams) {
+    for (const auto& seat : seats_of(stream.settings)) seats.insert(seat);
+  }
+  return {seats.begin(), seats.end()};
+}
+
+Workload Deployment::workload() const {
+  auto all = streams.front().workload;
+  for (const auto& stream : streams) {
+    const auto& one = stream.workload;
+    if (one.delivery == Delivery::reliable) all.delivery = Delivery::reliable;
+    all.min_size = std::min(all.min_size, one.min_size);
+    all.max_size = std::max(all.max_size, one.max_size);
+    all.subscribers = std::max(all.subscribers, one.subscribers);
+    all.publishers = std::max(all.publishers, one.publishers);
+    all.echo = all.echo || one.echo;
+    all.flood = all.flood && one.flood;
+  }
+  return all;
+}
+
 std::optional<Duration> Deployment::planned_time() const {
-  const auto step = settings.time_of(settings.length);
-  if (!step) return std::nullopt;
-  return *step * static_cast<std::int64_t>(sizes.size()) + settings.time_of(settings.warmup).value_or(0ns);
+  std::optional<Duration> longest;
+  Duration warmup{};
+  for (const auto& stream : streams) {
+    longest = std::max(longest, stream.settings.time_of(stream.settings.length));
+    warmup = std::max(warmup, stream.settings.time_of(stream.settings.warmup).value_or(0ns));
+  }
+  if (!longest) return std::nullopt;
+  return *longest * static_cast<std::int64_t>(steps()) + warmup;
 }
 
 Plan make_plan(const std::vector<Scenario>& scenarios, const Registry& registry, std::size_t repeats,
-               std::uint64_t seed) {
+               std::uint64_t seed, const HostPlan& hosts) {
   Plan plan;
   std::mt19937_64 random(seed);
   std::size_t trials = 0;
@@ -194,53 +218,53 @@ Plan make_plan(const std::vector<Scenario>& scenarios, const Registry& registry,
       throw UsageError(
           fmt::format("two scenarios are named \"{}\"; rename one, or use --repeat", scenario.name));
     }
-    const auto runs = expand(scenario);
+    const auto runs = traffic_of(scenario);
     auto variants = variants_of(scenario, registry);
-    const auto budget = budget_of(scenario, runs.front().front());
-    trials += runs.size() * runs.front().size() * variants.size() * repeats;
+    for (const auto& traffic : runs) {
+      trials += traffic.size() * traffic.front().sizes.size() * variants.size() * repeats;
+    }
     check_trial_count(trials);
     for (std::size_t repeat = 1; repeat <= repeats; ++repeat) {
-      for (const auto& steps : runs) {
+      for (const auto& traffic : runs) {
         if (repeats > 1) std::ranges::shuffle(variants, random);
         // Shared, so that every transport meets the same bytes and offsets.
         const auto run_seed = random();
         for (const auto& variant : variants) {
-          add_deployments(plan,
-                          {.scenario = scenario.name,
-                           .variant = variant,
-                           .repeat = repeat,
-                           .settings = steps.front(),
-                           .budget = budget,
-                           .seed = run_seed},
-                          steps);
+          add_deployments(plan, {scenario.name, variant, repeat, traffic, run_seed}, hosts);
         }
       }
     }
   }
   if (!plan.empty() && std::ranges::all_of(plan, &Deployment::skipped)) {
-    throw UsageError(fmt::format("no trial can run on {}: {}", plan.front().variant->label,
-                                 plan.front().traits.unsupported));
+    throw UsageError(
+        fmt::format("no trial can run on {}: {}", plan.front().variant->label, plan.front().unsupported()));
   }
   return plan;
 }
 
-std::string digest_of(const Plan& plan) {
+std::string digest_of(const Plan& plan, const HostPlan& hosts) {
   std::size_t digest = 0;
+  const auto add = [&](const std::string& text) {
+    digest = std::hash<std::string>()(fmt::format("{} {}", digest, text));
+  };
+  for (const auto& role : hosts.roles) add(fmt::format("{}", fmt::join(role.second, " ")));
+  for (const auto& host : hosts.hosts) add(host.address);
   for (const auto& deployment : plan) {
-    auto text = fmt::format("{} {} {} {} {}", digest, deployment.scenario, deployment.variant->label,
-                            deployment.seed, fmt::join(deployment.sizes, " "));
-    for (const auto& field : to_fields(deployment.settings)) text += " " + to_text(field.second);
-    for (const auto& option : deployment.variant->public_options())
-      text += " " + option.first + "=" + option.second;
-    for (const auto& limit : deployment.budget) text += " " + limit.text;
-    digest = std::hash<std::string>()(text);
+    add(fmt::format("{} {} {}", deployment.scenario, deployment.variant->label, deployment.seed));
+    for (const auto& option : deployment.variant->public_options()) add(option.first + "=" + option.second);
+    for (const auto& stream : deployment.streams) {
+      auto text = fmt::format("{} {}", stream.name, fmt::join(stream.sizes, " "));
+      for (const auto& field : to_fields(stream.settings)) text += " " + to_text(field.second);
+      for (const auto& limit : stream.budget) text += " " + limit.text;
+      add(text);
+    }
   }
   return fmt::format("{:016x}", digest);
 }
 
 std::size_t count_trials(const Plan& plan) {
   std::size_t trials = 0;
-  for (const auto& deployment : plan) trials += deployment.sizes.size();
+  for (const auto& deployment : plan) trials += deployment.streams.size() * deployment.steps();
   return trials;
 }
 

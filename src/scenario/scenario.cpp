@@ -13,17 +13,28 @@
 
 namespace mwbench {
 
-void Scenario::override_with(const Scenario& flags) {
+void Scenario::give_way_to(const Scenario& flags) {
   if (flags.settings.contains("count") || flags.settings.contains("duration")) {
     settings.erase("count");
     settings.erase("duration");
   }
-  // A file's watermark belongs to its echo.
+  // A file's arrivals belong to its rate, and its watermark to its echo.
+  if (const auto rate = flags.settings.find("rate");
+      rate != flags.settings.end() && canonical_name(rate->second.text) == "max") {
+    settings.erase("arrivals");
+  }
   if (const auto pattern = flags.settings.find("pattern");
       pattern != flags.settings.end() && canonical_name(pattern->second.text) == "one_way") {
     settings.erase("watermark");
   }
-  for (const auto& [key, typed] : flags.settings) settings[key] = typed;
+  for (const auto& given : flags.settings) settings.erase(given.first);
+  if (flags.budget) budget.reset();
+}
+
+void Scenario::override_with(const Scenario& flags) {
+  give_way_to(flags);
+  for (auto& stream : streams) stream.give_way_to(flags);
+  settings.insert(flags.settings.begin(), flags.settings.end());
   if (!flags.transports.empty()) transports = flags.transports;
   if (flags.budget) budget = flags.budget;
 }

@@ -25,12 +25,22 @@ struct Scenario {
   std::vector<Typed> transports;
   TransportOptions transport_options;
   std::optional<Typed> budget;
+  /// Each has a name, an origin, and the settings and budget in which it differs from the whole.
+  std::vector<Scenario> streams;
+  /// Of a stream: it is also run by itself.
+  bool alone = false;
 
   /// Lets all that `flags` gives win.
   void override_with(const Scenario& flags);
+
+ private:
+  void give_way_to(const Scenario& flags);
 };
 
 inline constexpr std::size_t largest_scenario_file = 1 << 20;
+inline constexpr std::size_t most_streams = 16;
+/// Ends the name of a stream in the trial where it runs by itself.
+inline constexpr std::string_view alone_suffix = "-alone";
 
 Scenario parse_scenario(std::string_view text, const std::string& origin);
 

@@ -13,7 +13,7 @@ namespace mwbench {
 namespace {
 
 constexpr int deepest_nesting = 16;
-constexpr std::size_t most_keys = 256;
+constexpr std::size_t most_keys = 512;
 constexpr std::size_t longest_name = 200;
 
 /// People leave a comma after the last item, and nlohmann/json takes one only after version 3.12.
@@ -116,11 +116,22 @@ TransportOptions read_transport_options(const Json& value) {
   return options;
 }
 
-std::vector<std::string> known_keys() {
-  std::vector<std::string> keys{"name",   "description", "transports", "transport_options",
-                                "budget", "$schema"};
-  for (const auto& row : setting_table()) keys.push_back(row.name);
+std::vector<std::string> known_keys(bool of_stream) {
+  auto keys = of_stream ? std::vector<std::string>{"name", "budget", "alone"}
+                        : std::vector<std::string>{"name",   "description", "transports", "transport_options",
+                                                   "budget", "streams",     "$schema"};
+  for (const auto& row : setting_table()) {
+    if (row.per_stream || !of_stream) keys.push_back(row.name);
+  }
   return keys;
+}
+
+std::string checked_name(std::string_view typed) {
+  const auto name = trimmed(typed);
+  if (name.empty() || name.size() > longest_name) {
+    throw UsageError(fmt::format("a name must have 1 to {} bytes", longest_name));
+  }
+  return std::string(name);
 }
 
 void read_key(Scenario& scenario, const std::string& key, const Json& value) {
@@ -129,10 +140,9 @@ void read_key(Scenario& scenario, const std::string& key, const Json& value) {
   if (row != setting_table().end()) {
     scenario.settings[key] = {setting_text(*row, value), place};
   } else if (key == "name") {
-    scenario.name = trimmed(scalar_text(value));
-    if (scenario.name.empty() || scenario.name.size() > longest_name) {
-      throw UsageError(fmt::format("must have 1 to {} bytes", longest_name));
-    }
+    scenario.name = checked_name(scalar_text(value));
+  } else if (key == "alone") {
+    scenario.alone = parse_boolean(scalar_text(value));
   } else if (key == "description") {
     scenario.description = value.is_null() ? "" : scalar_text(value);
   } else if (key == "transports") {
@@ -144,19 +154,55 @@ void read_key(Scenario& scenario, const std::string& key, const Json& value) {
   }
 }
 
+/// Returns the value of `streams`, which is left to the caller; null if there is none.
+const Json* read_keys(Scenario& scenario, const Json& object, bool of_stream) {
+  const auto known = known_keys(of_stream);
+  const Json* streams = nullptr;
+  for (const auto& item : items_of(object, R"({"pattern": "echo", "size": 64})")) {
+    const auto key = canonical_name(item.key());
+    if (std::ranges::count(known, key) == 0) {
+      if (std::ranges::count(known_keys(false), key) > 0) {
+        throw UsageError(
+            fmt::format("\"{}\" applies to all streams at once, so move it out of this one", key));
+      }
+      throw UsageError(fmt::format("unknown key \"{}\"; {}", item.key(), suggestion(key, known)));
+    }
+    if (key == "streams") streams = &item.value();
+    parse_at(key, [&] { read_key(scenario, key, item.value()); });
+  }
+  return streams;
+}
+
+/// From an object of streams by name, or a list of streams that each have a "name".
+void read_streams(Scenario& scenario, const Json& value) {
+  if (!value.is_structured() || value.empty() || value.size() > most_streams) {
+    throw UsageError(fmt::format(
+        R"(expected 1 to {} streams, such as {{"imu": {{"size": 64, "rate": 200}}}})", most_streams));
+  }
+  std::set<std::string> names;
+  for (const auto& item : value.items()) {
+    const auto place = value.is_object() ? item.key() : fmt::format("number {}", scenario.streams.size() + 1);
+    auto& stream = scenario.streams.emplace_back(Scenario{.origin = scenario.origin + ": streams: " + place});
+    parse_at(place, [&] {
+      if (value.is_object()) stream.name = checked_name(item.key());
+      read_keys(stream, item.value(), true);
+      if (stream.name.empty()) throw UsageError("a stream in a list needs a \"name\"");
+      if (!names.insert(stream.name).second ||
+          (stream.alone && !names.insert(stream.name + std::string(alone_suffix)).second)) {
+        throw UsageError("two streams would have the same name in the results; rename one");
+      }
+    });
+  }
+}
+
 }  // namespace
 
 Scenario parse_scenario(std::string_view text, const std::string& origin) {
   return parse_at(origin, [&] {
     Scenario scenario{.name = std::filesystem::path(origin).stem(), .origin = origin};
     const auto document = parse_json(text);
-    const auto known = known_keys();
-    for (const auto& item : items_of(document, R"({"pattern": "echo", "size": 64})")) {
-      const auto key = canonical_name(item.key());
-      if (std::ranges::count(known, key) == 0) {
-        throw UsageError(fmt::format("unknown key \"{}\"; {}", item.key(), suggestion(key, known)));
-      }
-      parse_at(key, [&] { read_key(scenario, key, item.value()); });
+    if (const auto* streams = read_keys(scenario, document, false)) {
+      parse_at("streams", [&] { read_streams(scenario, *streams); });
     }
     return scenario;
   });

@@ -92,6 +92,19 @@ void assign_receive(Settings& settings, Text typed) {
   settings.poll_period = mode == "poll" ? time_within(parts.back(), 1us) : 0ns;
 }
 
+void assign_arrivals(Settings& settings, Text typed) {
+  const auto parts = split(typed, ':');
+  const auto kind = parse_choice(parts.front(), {"periodic", "poisson", "burst"});
+  if (parts.size() != (kind == "burst" ? 2 : 1)) throw UsageError("write periodic, poisson or burst:10");
+  settings.arrivals = {kind == "poisson",
+                       kind == "burst" ? whole_within(read_count(parts.back()), 1, most_messages) : 1};
+}
+
+std::string arrivals_text(const Arrivals& arrivals) {
+  if (arrivals.poisson) return "poisson";
+  return arrivals.burst > 1 ? fmt::format("burst:{}", arrivals.burst) : "periodic";
+}
+
 std::string receive_text(const Settings& settings) {
   if (settings.receive != ReceiveMode::poll) return settings.receive == ReceiveMode::spin ? "spin" : "event";
   const auto period = settings.poll_period;
@@ -126,6 +139,10 @@ std::vector<SettingSpec> traffic_rows() {
       {"rate", Shape::list, "Messages a second per publisher: 400, 0.5, 10k; max for no pause", "max",
        list([](Text typed) { return is_word(typed, "max") ? unlimited : parse_rate(typed); }, assign_rate),
        [](const Settings& s, Fields& out) { out["rate"] = s.rate ? Value(*s.rate) : Value(); }},
+      {"arrivals", Shape::single,
+       "How a rate is spread over time: periodic, poisson, or burst:10 for ten at once", "periodic",
+       single(assign_arrivals),
+       [](const Settings& s, Fields& out) { out["arrivals"] = arrivals_text(s.arrivals); }},
       {"count", Shape::single, "Measured messages per publisher and size", "1000",
        single([](Settings& s, Text typed) {
          s.length = {.count = whole_within(read_count(typed), 1, most_messages)};
@@ -147,6 +164,9 @@ std::vector<SettingSpec> traffic_rows() {
       {"pairs", Shape::list, "Independent topics, each with its own publisher", "1",
        list(read_count, [](Settings& s, double n) { s.pairs = whole_within(n, 1, most_processes / 2); }),
        [](const Settings& s, Fields& out) { out["pairs"] = saved(s.pairs); }},
+      {"publishers", Shape::list, "Publishers per topic, each a process; more than one only one-way", "1",
+       list(read_count, [](Settings& s, double n) { s.publishers = whole_within(n, 1, most_processes - 1); }),
+       [](const Settings& s, Fields& out) { out["publishers"] = saved(s.publishers); }},
       {"watermark", Shape::list, "Most unanswered messages in an echo, or none", "none",
        list([](Text typed) { return is_word(typed, "none") ? unlimited : read_count(typed); },
             [](Settings& s, double n) {
@@ -220,6 +240,7 @@ std::string SettingSpec::flag() const {
 const std::vector<SettingSpec>& setting_table() {
   static const auto table = [] {
     auto rows = traffic_rows();
+    for (auto& row : rows) row.per_stream = row.name != "ramp";
     std::ranges::move(method_rows(), std::back_inserter(rows));
     return rows;
   }();
@@ -227,7 +248,7 @@ const std::vector<SettingSpec>& setting_table() {
 }
 
 Fields to_fields(const Settings& settings) {
-  Fields fields;
+  Fields fields{{"streams", saved(settings.streams)}, {"alone", settings.alone}};
   for (const auto& row : setting_table()) row.save(settings, fields);
   return fields;
 }

@@ -23,8 +23,8 @@ enum class Command : std::uint32_t {
 
 struct alignas(cache_line) Control {
   std::atomic<Command> command;
-  /// How many times a publisher has reached a meeting point.
-  std::atomic<std::uint64_t> meetings;
+  /// How often the lead publisher has had CPU times read: before the first step, and after each.
+  std::atomic<std::uint64_t> readings;
   /// The start of measuring; the epoch until the lead publisher has set it.
   std::atomic<TimePoint> start;
 
@@ -44,7 +44,7 @@ struct LogState {
   std::atomic<Duration> held_up;
   /// A publisher's last sign of life.
   std::atomic<TimePoint> heartbeat;
-  /// Records that the runner has spilled to disk.
+  /// Records that have been spilled to disk.
   alignas(cache_line) std::atomic<std::uint64_t> taken;
 };
 
@@ -58,34 +58,46 @@ struct LogPlace {
 
 /// The memory that a deployment's processes share: commands, progress and every log. Through it the
 /// workers run a whole trial on their own, so nothing waits for a runner that their priority starves,
-/// and what they record outlives them.
+/// and what they record outlives them. Each host has its own; see Recording for how they keep in step.
+///
+/// A Board object is one stream's view. A source is a publisher, counted over all pairs.
 class Board {
  public:
+  /// Of the part that all streams share, which comes first, and of one stream's part.
+  static std::size_t shared_bytes(std::size_t senders);
   static std::size_t bytes_for(const Job& job);
+
+  static std::size_t logs_per_source(const Settings& stream) {
+    return 1 + stream.subscribers * (stream.echo() ? 2 : 1);
+  }
 
   Board(int descriptor, const Job& job);
 
-  Control& control() const { return *header_.as<Control>(); }
-  std::span<StepMark> marks(std::size_t pair) const;
+  Control& control() const { return *shared_.as<Control>(); }
+  /// How many meeting points each publisher of any stream has reached.
+  std::span<std::atomic<std::uint32_t>> meetings() const {
+    return {shared_.as<std::atomic<std::uint32_t>>(sizeof(Control)), senders_};
+  }
+  std::span<StepMark> marks(std::size_t source) const;
 
-  LogPlace departures(std::size_t pair) const { return log(pair, 0); }
-  LogPlace arrivals(std::size_t pair, std::size_t subscriber) const { return log(pair, 1 + subscriber); }
+  LogPlace departures(std::size_t source) const { return log(source, 0); }
+  LogPlace arrivals(std::size_t source, std::size_t subscriber) const { return log(source, 1 + subscriber); }
   /// Only in an echo.
-  LogPlace returns(std::size_t pair, std::size_t subscriber) const {
-    return log(pair, 1 + layout_.subscribers + subscriber);
+  LogPlace returns(std::size_t source, std::size_t subscriber) const {
+    return log(source, 1 + layout_.subscribers + subscriber);
   }
   /// Where a path ends: its returns in an echo, or else its arrivals.
-  LogPlace deliveries(std::size_t pair, std::size_t subscriber) const {
-    return log(pair, layout_.logs_per_pair - layout_.subscribers + subscriber);
+  LogPlace deliveries(std::size_t source, std::size_t subscriber) const {
+    return log(source, layout_.logs_per_source - layout_.subscribers + subscriber);
   }
 
  private:
-  /// Control, the states, the marks, and then each ring from a page of its own.
+  /// The states, the marks, and then each ring from a page of its own.
   struct Layout {
     explicit Layout(const Job& job);
 
     std::size_t subscribers;
-    std::size_t logs_per_pair;
+    std::size_t logs_per_source;
     std::size_t steps;
     std::size_t capacity;
     std::size_t marks_offset;
@@ -93,10 +105,13 @@ class Board {
     std::size_t ring_bytes;
   };
 
-  LogPlace log(std::size_t pair, std::size_t index) const;
+  LogPlace log(std::size_t source, std::size_t index) const;
 
   int descriptor_;
+  std::size_t senders_;
+  std::size_t offset_;
   Layout layout_;
+  Mapping shared_;
   Mapping header_;
 };
 

@@ -1,38 +1,21 @@
 #include "worker/channel.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 
 #include <cerrno>
 #include <charconv>
 
 #include "system/files.hpp"
-#include "system/json.hpp"
+#include "worker/board.hpp"
 
 namespace mwbench {
-
-MWBENCH_JSON(Options, values)
-MWBENCH_JSON(Workload, delivery, min_size, max_size, subscribers, processes, echo, flood, polled)
-MWBENCH_JSON(Session, options, workload, private_domain)
-MWBENCH_JSON(Extent, count, duration)
-MWBENCH_JSON(Settings, pattern, rate, length, warmup, subscribers, pairs, watermark, delivery, receive,
-             poll_period, priority, timeout, max_time, verify)
-MWBENCH_JSON(Job, transport, session, settings, sizes, reliable, priming, yield_interval, seed, nonce,
-             log_capacity, most_backlog, pair, subscriber, cpus, shares_core)
-MWBENCH_JSON(Peers, addresses, processes, cpus)
-MWBENCH_JSON(ThreadUsage, cpu, waited, turns, involuntary_switches)
-MWBENCH_JSON(ProcessUsage, cpu, involuntary_switches, minor_faults, major_faults, udp_drops, max_rss_bytes,
-             most_delayed)
-MWBENCH_JSON(Neighbour, name, pid, cpu)
-MWBENCH_JSON(Usage, window, processes, steal, neighbour)
-MWBENCH_JSON(Accounts, usage, cpu_times, read_at)
-MWBENCH_JSON(Reply, error, addresses, library, effective, memory_locked, accounts)
-static void to_json(Json& /*json*/, Channel::Proceed /*order*/) {}
-static void from_json(const Json& /*json*/, Channel::Proceed& /*order*/) {}
-
 namespace {
 
 constexpr std::size_t longest_message = 64 << 20;
 constexpr std::size_t length_digits = 10;
+constexpr Duration waiting_slice = 50ms;
 
 std::string header_for(std::size_t length) {
   return fmt::format("mwbench {:04} {:0{}}\n", protocol_version, length, length_digits);
@@ -40,55 +23,69 @@ std::string header_for(std::size_t length) {
 
 }  // namespace
 
-template <typename Message>
-bool Channel::send(const Message& message) {
-  std::string body;
-  Json::to_cbor(message, body);
-  try {
-    write_all(output_.get(), header_for(body.size()) + body, "to the other process");
-    return true;
-  } catch (const Failure&) {
-    return false;
-  }
+Channel Channel::from_standard_streams() {
+  const auto copy = [](int stream) {
+    return Descriptor(
+        checked(fcntl(stream, F_DUPFD_CLOEXEC, board_descriptor + 1), "copy a standard stream"));
+  };
+  Channel channel(copy(STDIN_FILENO), copy(STDOUT_FILENO));
+  dup2(open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return channel;
 }
 
-template <typename Message>
-std::optional<Message> Channel::receive() {
-  auto header = header_for(0);
-  if (!read_exactly(header.data(), header.size())) return std::nullopt;
-  std::size_t length = 0;
-  std::from_chars(&header.back() - length_digits, &header.back(), length);
-  if (header != header_for(length) || length > longest_message) {
-    throw Failure(fmt::format("the other executable does not speak version {} of the worker protocol",
-                              protocol_version));
-  }
-  std::string body(length, '\0');
-  if (!read_exactly(body.data(), length)) return std::nullopt;
-  try {
-    return Json::from_cbor(body).get<Message>();
-  } catch (const std::exception&) {
-    throw Failure("a message between runner and worker is damaged");
-  }
+void Channel::limit_silence(Duration longest) {
+  longest_silence_ = longest;
+  checked(fcntl(output_.get(), F_SETFL, O_NONBLOCK), "limit the wait for a channel");
 }
 
-bool Channel::read_exactly(char* bytes, std::size_t count) {
-  while (count > 0) {
-    const auto got = read(input_.get(), bytes, count);
-    if (got < 0 && errno == EINTR) continue;
-    if (got <= 0) return false;
-    bytes += got;
-    count -= static_cast<std::size_t>(got);
+bool Channel::wait_for(int descriptor, int events, const std::function<void()>& meanwhile) const {
+  if (!longest_silence_) return true;
+  // Counted in slices, so that time for which this process was itself stopped is no silence.
+  for (auto left = *longest_silence_; left > 0ns; left -= waiting_slice) {
+    if (wait_for_events(descriptor, events, waiting_slice) != 0) return true;
+    if (meanwhile) meanwhile();
+  }
+  return false;
+}
+
+bool Channel::send_body(const std::string& body) {
+  const auto frame = header_for(body.size()) + body;
+  for (std::string_view rest = frame; !rest.empty();) {
+    const auto written = write(output_.get(), rest.data(), rest.size());
+    if (written >= 0) {
+      rest.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR && (errno != EAGAIN || !wait_for(output_.get(), POLLOUT, {}))) {
+      return false;
+    }
   }
   return true;
 }
 
-template bool Channel::send(const Job&);
-template bool Channel::send(const Peers&);
-template bool Channel::send(const Reply&);
-template bool Channel::send(const Proceed&);
-template std::optional<Job> Channel::receive();
-template std::optional<Peers> Channel::receive();
-template std::optional<Reply> Channel::receive();
-template std::optional<Channel::Proceed> Channel::receive();
+std::optional<std::string> Channel::receive_body(const std::function<void()>& meanwhile) {
+  std::size_t length = 0;
+  for (auto header = header_for(0); length == 0;) {
+    if (!read_exactly(header, meanwhile)) return std::nullopt;
+    std::from_chars(&header.back() - length_digits, &header.back(), length);
+    if (header != header_for(length) || length > longest_message) {
+      throw Failure(fmt::format("the other executable does not speak version {} of the worker protocol",
+                                protocol_version));
+    }
+  }
+  std::string body(length, '\0');
+  if (!read_exactly(body, meanwhile)) return std::nullopt;
+  return body;
+}
+
+bool Channel::read_exactly(std::string& bytes, const std::function<void()>& meanwhile) {
+  for (std::size_t filled = 0; filled < bytes.size();) {
+    if (!wait_for(input_.get(), POLLIN, meanwhile)) return false;
+    const auto got = read(input_.get(), &bytes[filled], bytes.size() - filled);
+    if (got < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+    if (got <= 0) return false;
+    filled += static_cast<std::size_t>(got);
+  }
+  return true;
+}
 
 }  // namespace mwbench

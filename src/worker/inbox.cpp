@@ -13,25 +13,28 @@ constexpr std::uint32_t polls_per_yield = 4096;
 
 }  // namespace
 
-Inbox::Inbox(Node& node, const LogPlace& log, const Payload& pattern, Echoer* echoer, Doorbell* progress_bell)
+Inbox::Inbox(Node& node, const std::vector<LogPlace>& logs, const Payload& pattern, Echoer* echoer,
+             Doorbell* progress_bell)
     : node_(node),
       pattern_(pattern),
       echoer_(echoer),
       progress_bell_(progress_bell),
       mode_(node.job.settings.receive),
-      tag_(node.job.tag()),
-      recorder_(log, node.control),
-      gaps_(remembered_gaps) {}
+      first_tag_(node.job.tag(0)) {
+  for (const auto& log : logs) lanes_.push_back({{log, node.control}, std::vector<bool>(remembered_gaps)});
+}
 
 void Inbox::deliver(Bytes message) {
   stamp_ = Clock::now();
   const auto& job = node_.job;
   const auto identity = message.size() < sizeof(Identity) ? Identity{} : Payload::identity_of(message);
-  if (message.size() < sizeof(Identity) || identity.tag != tag_ || identity.step >= job.sizes.size())
+  const auto publisher = (identity.tag - first_tag_) % tag_count;
+  if (message.size() < sizeof(Identity) || publisher >= lanes_.size() || identity.step >= job.sizes.size())
       [[unlikely]] {
-    ++recorder_.state().foreign;
+    ++lanes_.front().recorder.state().foreign;
     return;
   }
+  auto& lane = lanes_[publisher];
   if (echoer_ != nullptr) {
     try {
       echoer_->echo(message);
@@ -41,29 +44,29 @@ void Inbox::deliver(Bytes message) {
   }
   if (identity.phase == Phase::measured) {
     const bool intact = pattern_.intact(message, job.sizes[identity.step], job.settings.verify);
-    recorder_.add({stamp_, called_, identity.seq, identity.step, intact ? 0U : 1U});
+    lane.recorder.add({stamp_, called_, identity.seq, identity.step, intact ? 0U : 1U});
     // A damaged number must not end the drain.
-    if (!intact && identity.seq > reached_) return;
+    if (!intact && identity.seq > lane.reached) return;
   }
-  note_progress(identity);
-}
-
-void Inbox::note_progress(Identity identity) {
-  if (identity.seq != reached_) [[unlikely]]
-    note_out_of_turn(identity);
-  reached_ = std::max<std::uint64_t>(reached_, identity.seq + 1);
-  recorder_.state().reached.store(reached_, std::memory_order_release);
+  lane.note_progress(identity);
   if (progress_bell_ != nullptr) progress_bell_->ring();
 }
 
-void Inbox::note_out_of_turn(Identity identity) {
+void Inbox::Lane::note_progress(Identity identity) {
+  if (identity.seq != reached) [[unlikely]]
+    note_out_of_turn(identity);
+  reached = std::max<std::uint64_t>(reached, identity.seq + 1);
+  recorder.state().reached.store(reached, std::memory_order_release);
+}
+
+void Inbox::Lane::note_out_of_turn(Identity identity) {
   if (identity.phase != Phase::measured && identity.phase != Phase::closing_probe) return;
-  auto& missing = recorder_.state().missing;
-  if (identity.seq > reached_) {
-    missing += identity.seq - reached_;
-    const auto end = std::min<std::uint64_t>(identity.seq, reached_ + remembered_gaps);
-    for (auto seq = reached_; seq < end; ++seq) gaps_[seq % remembered_gaps] = true;
-  } else if (auto gap = gaps_[identity.seq % remembered_gaps]) {
+  auto& missing = recorder.state().missing;
+  if (identity.seq > reached) {
+    missing += identity.seq - reached;
+    const auto end = std::min<std::uint64_t>(identity.seq, reached + remembered_gaps);
+    for (auto seq = reached; seq < end; ++seq) gaps[seq % remembered_gaps] = true;
+  } else if (auto gap = gaps[identity.seq % remembered_gaps]) {
     gap = false;
     --missing;
   }

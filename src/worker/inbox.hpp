@@ -6,11 +6,14 @@
 
 namespace mwbench {
 
-/// The end of one path: stamps, echoes, checks and records each message, and posts the progress.
+/// The end of the paths that lead to one subscriber: stamps, echoes, checks and records each message, and
+/// posts the progress.
 class Inbox final : public Sink {
  public:
-  /// `pattern` is for checking. `echoer` and `progress_bell` may be null.
-  Inbox(Node& node, const LogPlace& log, const Payload& pattern, Echoer* echoer, Doorbell* progress_bell);
+  /// `logs` has one for each publisher of the topic. `pattern` is for checking.
+  /// `echoer` and `progress_bell` may be null.
+  Inbox(Node& node, const std::vector<LogPlace>& logs, const Payload& pattern, Echoer* echoer,
+        Doorbell* progress_bell);
   virtual ~Inbox() = default;
 
   void deliver(Bytes message) override;
@@ -26,25 +29,31 @@ class Inbox final : public Sink {
   TimePoint last_stamp() const { return stamp_; }
 
  private:
+  /// One publisher's messages.
+  struct Lane {
+    void note_progress(Identity identity);
+    void note_out_of_turn(Identity identity);
+
+    Recorder<Arrival> recorder;
+    /// Which recent numbers are missing, so that a duplicate is not taken for a latecomer.
+    std::vector<bool> gaps;
+    std::uint64_t reached = 0;
+  };
+
   bool poll(Subscriber& subscriber);
-  void note_progress(Identity identity);
-  void note_out_of_turn(Identity identity);
 
   Node& node_;
   const Payload& pattern_;
   Echoer* echoer_;
   Doorbell* progress_bell_;
   ReceiveMode mode_;
-  std::uint64_t tag_;
-  Recorder<Arrival> recorder_;
+  std::uint64_t first_tag_;
+  std::vector<Lane> lanes_;
 
   TimePoint stamp_;
   TimePoint called_;
   TimePoint next_poll_;
   std::uint32_t empty_polls_ = 0;
-  std::uint64_t reached_ = 0;
-  /// Which recent numbers are missing, so that a duplicate is not taken for a latecomer.
-  std::vector<bool> gaps_;
 };
 
 }  // namespace mwbench

@@ -35,7 +35,7 @@ class DeadManTimer {
   TimePoint next_feed_;
 };
 
-/// What the threads of one worker share.
+/// What the threads that carry one stream in one worker share.
 class Node {
  public:
   Node(Job own_job, int board_memory);
@@ -47,7 +47,7 @@ class Node {
   const Job job;
   const Board board;
   Control& control;
-  /// For the main thread only.
+  /// For the stream's main thread only.
   DeadManTimer dead_man;
   /// Other threads may need this core, so whoever spins must yield.
   bool crowded = true;

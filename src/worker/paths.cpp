@@ -5,24 +5,23 @@
 namespace mwbench {
 
 Paths::Paths(Node& node)
-    : node_(node),
-      one_thread_(node.job.settings.echo() && !node.job.has_reply_threads()),
-      pattern_(node.job.seed, node.job.settings.verify ? node.job.session.workload.max_size : 0) {
+    : node_(node), pattern_(node.job.seed, node.job.settings.verify ? node.job.workload.max_size : 0) {
   for (std::size_t path = 0; path < node.job.settings.subscribers; ++path) {
-    ends_.push_back(&node.board.deliveries(node.job.pair, path).state);
+    ends_.push_back(&node.board.deliveries(node.job.source(), path).state);
   }
 }
 
 void Paths::add_reply(std::unique_ptr<Subscriber> subscriber) {
-  const auto log = node_.board.returns(node_.job.pair, readers_.size());
-  auto& reader = *readers_.emplace_back(new Reader{
-      {node_, log, pattern_, nullptr, one_thread_ ? nullptr : &progress_bell_}, std::move(subscriber)});
+  const auto log = node_.board.returns(node_.job.source(), readers_.size());
+  auto& reader = *readers_.emplace_back(
+      new Reader{{node_, {log}, pattern_, nullptr, node_.job.has_reply_threads() ? &progress_bell_ : nullptr},
+                 std::move(subscriber)});
   if (node_.job.session.options.listener()) reader.subscriber->listen(reader.inbox);
 }
 
 void Paths::start_reading() {
   if (node_.job.session.options.listener()) return;
-  if (one_thread_) {
+  if (readers_.size() == 1 && !node_.job.has_reply_threads()) {
     inline_reader_ = readers_.front().get();
     return;
   }

@@ -57,7 +57,6 @@ class Paths {
 
   Doorbell progress_bell_;
   Node& node_;
-  bool one_thread_;
   Payload pattern_;
   std::vector<const LogState*> ends_;
   std::vector<std::unique_ptr<Reader>> readers_;

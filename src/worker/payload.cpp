@@ -2,14 +2,9 @@
 
 #include <algorithm>
 
-namespace mwbench {
+#include "worker/random.hpp"
 
-std::uint64_t random_word(std::uint64_t seed, std::uint64_t index) {
-  auto word = seed + (index + 1) * 0x9e3779b97f4a7c15;
-  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
-  word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
-  return word ^ (word >> 31);
-}
+namespace mwbench {
 
 Payload::Payload(std::uint64_t seed, std::size_t bytes) : seed_(seed), message_(bytes + 2 * word) {
   fill(0, bytes);

@@ -12,12 +12,13 @@ enum class Phase : std::uint64_t { opening_probe, warmup, measured, closing_prob
 /// The first eight bytes of every message, and all that it tells.
 struct Identity {
   std::uint64_t seq : 40;
-  /// Tells this run and pair from others on a topic that the user named.
+  /// Tells a topic's publishers apart, and this run from others on a topic that the user named.
   std::uint64_t tag : 12;
   std::uint64_t step : 10;
   Phase phase : 2;
 };
 static_assert(sizeof(Identity) == 8);
+inline constexpr std::uint64_t tag_count = 1 << 12;
 
 /// Makes and checks messages: an identity, seeded random bytes, and a tail that repeats the identity
 /// in disguise, so that a message cut short or pieced together from two is noticed.
@@ -71,8 +72,5 @@ class Payload {
   std::vector<std::byte> message_;
   std::size_t size_ = 0;
 };
-
-/// SplitMix64: the `index`-th of a sequence of random words, without making those before it.
-std::uint64_t random_word(std::uint64_t seed, std::uint64_t index);
 
 }  // namespace mwbench

@@ -27,123 +27,125 @@ class PublisherRole final : public Role {
     return addresses;
   }
 
-  void connect(Transport& transport, const Peers& peers) override {
-    peers_ = peers;
-    publisher_ = transport.open_publisher(data_topic(job_), peers.addresses);
+  void connect(Transport& transport, const std::vector<std::string>& addresses) override {
+    publisher_ = transport.open_publisher(data_topic(job_), addresses);
     sender_.connect(*publisher_);
-    if (!job_.leads()) return;
-    accounts_.cpu_times.assign(job_.sizes.size() + 1, std::vector<Duration>(peers.processes.size()));
-    accounts_.read_at.reserve(job_.sizes.size() + 1);
   }
 
-  std::optional<Accounts> run() override {
+  void run(Accountant* accountant) override {
+    accountant_ = accountant;
     try {
       paths_.start_reading();
       warm_up();
       meet();
-      const auto before = job_.leads() ? std::optional<Census>(take_census()) : std::nullopt;
-      // After the census, so that the first message does not meet cold caches.
+      if (accountant != nullptr) accountant->open();
+      // After that, so that the first message does not meet cold caches.
       sender_.open_paths();
       meet();
       measure(agree_on_start());
       meet();
-      if (!job_.leads()) return wait_for_lead();
+      if (!job_.leads()) return sleep_until([this] { return node_.control.leaving(); });
       read_cpu_times();
-      accounts_.usage = take_census().since(*before);
+      if (accountant != nullptr) accountant->close();
       node_.control.command = Command::leave;
-      return std::move(accounts_);
     } catch (const Abandoned&) {
-      return std::nullopt;
+      return;
     }
   }
 
   void close_subscribers() override { paths_.close(); }
 
  private:
-  Census take_census() const { return {peers_.processes, peers_.cpus}; }
-
   void read_cpu_times() {
-    if (!job_.leads()) return;
-    std::ranges::transform(peers_.processes, accounts_.cpu_times[accounts_.read_at.size()].begin(),
-                           cpu_time_of);
-    accounts_.read_at.push_back(Clock::now().time_since_epoch());
+    if (accountant_ != nullptr) accountant_->read_cpu_times();
+    if (job_.leads()) ++node_.control.readings;
   }
 
   template <typename Ready>
   void sleep_until(Ready ready) {
+    // Those that wait must not crowd out those that still send.
+    const auto pause = std::min<Duration>(static_cast<std::int64_t>(job_.senders) * 200us, 5ms);
     while (!ready()) {
-      std::this_thread::sleep_for(200us);
+      std::this_thread::sleep_for(pause);
       sender_.check_in();
     }
   }
 
-  /// Waits for the publishers of all pairs.
+  /// Waits for every publisher of every stream.
   void meet() {
-    ++node_.control.meetings;
-    sleep_until([this, all = ++meetings_ * settings_.pairs] { return node_.control.meetings >= all; });
-  }
-
-  std::nullopt_t wait_for_lead() {
-    sleep_until([this] { return node_.control.leaving(); });
-    return std::nullopt;
+    const auto meetings = node_.board.meetings();
+    const auto number = ++meetings[job_.sender()];
+    for (const auto& other : meetings) sleep_until([&] { return other >= number; });
   }
 
   TimePoint agree_on_start() {
     read_cpu_times();
-    // Time for the other publishers to wake and see it.
-    const auto notice = 50us + static_cast<std::int64_t>(settings_.pairs - 1) * 1ms;
+    // Time for the other publishers, and hosts, to wake and see it.
+    const auto notice =
+        50us + static_cast<std::int64_t>(job_.senders - 1) * 1ms + (job_.relayed ? 100ms : 0ms);
     if (job_.leads()) {
       const TimePoint earliest = Clock::now() + notice;
       // The kernel ticks on whole milliseconds. At a round rate, a schedule that began on a tick would
       // meet one again and again, so that one run in several would have a tail of its own.
       node_.control.start =
           settings_.rate ? std::chrono::ceil<std::chrono::milliseconds>(earliest) + 55us : earliest;
+      return node_.control.start;
     }
     sleep_until([this] { return node_.control.start.load() != TimePoint(); });
-    return node_.control.start;
+    // That the news came late is no delay of the middleware's.
+    return std::max(node_.control.start.load(), Clock::now() + 50us);
   }
 
-  /// Pairs that all sent at the same instant would measure their collision.
-  Duration pair_offset() const {
-    if (!settings_.rate || job_.pair == 0) return 0ns;
-    const double share = std::ldexp(static_cast<double>(random_word(~job_.seed, job_.pair)), -64);
-    return Duration(std::llround(share * 1e9 / *settings_.rate));
+  /// Publishers that all sent at the same instant would measure their collision.
+  Duration own_offset() const {
+    if (!settings_.rate || job_.leads() || settings_.arrivals.poisson) return 0ns;
+    const auto period = static_cast<double>(settings_.arrivals.burst) * 1e9 / *settings_.rate;
+    const auto longest = static_cast<double>(settings_.time_of(settings_.length)->count());
+    return Duration(std::llround(random_share(~job_.seed, job_.sender()) * std::min(period, longest)));
   }
 
   Burst burst_of(Phase phase, std::size_t step, const Extent& extent, TimePoint origin) const {
     Burst burst{.phase = phase,
                 .step = step,
                 .size = job_.sizes[step],
-                .rate = settings_.rate,
                 .origin = origin,
                 .count = settings_.count_of(extent).value_or(most_messages),
                 .window = settings_.watermark.value_or(UINT64_MAX)};
     const auto planned = settings_.time_of(extent);
-    if (!settings_.rate && planned) burst.end = origin + *planned;
-    if (settings_.rate) burst.cutoff = origin + 2 * *planned + 10s;
+    if (settings_.rate) {
+      burst.schedule = {origin, *settings_.rate, settings_.arrivals, burst.count, schedule_seed(step)};
+      burst.cutoff = origin + 2 * *planned + 10s;
+    } else if (planned) {
+      burst.end = origin + *planned;
+    }
     if (settings_.max_time && phase == Phase::measured) burst.cutoff = origin + *settings_.max_time;
     return burst;
+  }
+
+  std::uint64_t schedule_seed(std::size_t step) const {
+    return random_word(random_word(job_.seed + 1, job_.sender()), step);
   }
 
   void warm_up() {
     sender_.open_paths();
     if (job_.priming > 0) {
-      sender_.send({.phase = Phase::warmup,
-                    .size = std::min(job_.sizes.front(), priming_size),
-                    .count = job_.priming,
-                    .end = Clock::now() + longest_priming,
-                    .window = settings_.watermark.value_or(settings_.rate ? 1 : priming_window)});
+      sender_.send(
+          {.phase = Phase::warmup,
+           .size = std::min(job_.sizes.front(), priming_size),
+           .count = job_.priming,
+           .end = Clock::now() + longest_priming,
+           .window = settings_.watermark.value_or(settings_.rate && !job_.relayed ? 1 : priming_window)});
       sender_.open_paths();
     }
     meet();
     if (settings_.warmup.count == 0) return;
-    sender_.send(burst_of(Phase::warmup, 0, settings_.warmup, Clock::now() + pair_offset()));
+    sender_.send(burst_of(Phase::warmup, 0, settings_.warmup, Clock::now() + own_offset()));
     sender_.open_paths();
   }
 
   void measure(TimePoint start) {
-    auto origin = start + pair_offset();
-    const auto marks = node_.board.marks(job_.pair);
+    auto origin = start + own_offset();
+    const auto marks = node_.board.marks(job_.source());
     for (std::size_t step = 0; step < marks.size(); ++step) {
       if (step > 0) read_cpu_times();
       auto& mark = marks[step];
@@ -152,14 +154,14 @@ class PublisherRole final : public Role {
       mark = {.begun = true,
               .first_seq = sender_.next_seq(),
               .first_departure = sender_.departures(),
-              .origin = origin};
+              .origin = origin,
+              .schedule_seed = schedule_seed(step)};
       mark.stopped = sender_.send(burst);
       mark.pacing_cpu = sender_.pacing_cpu() - pacing_before;
       const bool on_schedule = mark.stopped == StopCause::none;
       if (!on_schedule || step + 1 == marks.size()) sender_.drain();
       if (mark.stopped == StopCause::interrupt) return;
-      origin =
-          on_schedule && settings_.rate ? Schedule(origin, *settings_.rate).due(burst.count) : Clock::now();
+      origin = on_schedule && burst.schedule ? burst.schedule->end_of(burst.count) : Clock::now();
     }
   }
 
@@ -169,9 +171,7 @@ class PublisherRole final : public Role {
   const Settings& settings_;
   Sender sender_;
   std::unique_ptr<Publisher> publisher_;
-  Peers peers_;
-  Accounts accounts_;
-  std::uint64_t meetings_ = 0;
+  Accountant* accountant_ = nullptr;
 };
 
 }  // namespace

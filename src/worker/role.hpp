@@ -7,7 +7,7 @@
 
 namespace mwbench {
 
-/// What a worker does in each phase: publish or subscribe.
+/// What a worker does for one stream in each phase: publish or subscribe.
 class Role {
  public:
   virtual ~Role() = default;
@@ -15,9 +15,9 @@ class Role {
   /// Opens the subscribers and returns their addresses.
   virtual std::vector<std::string> bind(Transport& transport) = 0;
   /// Opens the publisher.
-  virtual void connect(Transport& transport, const Peers& peers) = 0;
-  /// Probes, warms up, measures and drains. Only the lead publisher returns accounts.
-  virtual std::optional<Accounts> run() = 0;
+  virtual void connect(Transport& transport, const std::vector<std::string>& addresses) = 0;
+  /// Probes, warms up, measures and drains. The lead publisher keeps any accounts.
+  virtual void run(Accountant* accountant) = 0;
   /// Comes before any publisher is closed, which a subscriber would take for a broken connection.
   virtual void close_subscribers() = 0;
 };

@@ -34,8 +34,9 @@ struct StepMark {
   std::uint64_t first_seq = 0;
   /// The place of the step's first message in the log of departures.
   std::uint64_t first_departure = 0;
-  /// When its first message was due.
+  /// Where its schedule begins, and what its Poisson arrivals were drawn from.
   TimePoint origin;
+  std::uint64_t schedule_seed = 0;
   /// Spent spinning up to due times.
   Duration pacing_cpu{};
 };

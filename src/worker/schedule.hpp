@@ -1,75 +1,49 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-
-#include "mwbench/time.hpp"
+#include "scenario/settings.hpp"
+#include "worker/random.hpp"
 
 namespace mwbench {
 
-/// When each message of a paced step is due.
+/// When each of the `count` messages of a paced step is due. All kinds of arrivals take the same time.
 class Schedule {
  public:
-  Schedule(TimePoint origin, double rate) : origin_(origin), period_ns_(1e9 / rate) {}
+  Schedule(TimePoint origin, double rate, Arrivals arrivals = {}, std::uint64_t count = 0,
+           std::uint64_t seed = 0)
+      : origin_(origin), period_ns_(1e9 / rate), arrivals_(arrivals), count_(count), seed_(seed) {}
 
-  /// Computed from the index, so that rounding never accumulates and a stall moves nothing.
-  TimePoint due(std::uint64_t index) const {
-    return origin_ + std::chrono::round<Duration>(
-                         std::chrono::duration<double, std::nano>(static_cast<double>(index) * period_ns_));
+  /// The due times in turn. None depends on the clock, so a stall moves nothing.
+  TimePoint next() {
+    const auto index = drawn_++;
+    if (!arrivals_.poisson) return due(index);
+    // Given their number, Poisson arrivals are uniform times in order. This is the least of those left.
+    const auto left = static_cast<double>(count_ - index);
+    periods_ -=
+        (static_cast<double>(count_) - periods_) * std::expm1(std::log1p(-random_share(seed_, index)) / left);
+    return after(periods_);
   }
 
+  /// Not for Poisson arrivals. Computed from the index, so that rounding never accumulates.
+  TimePoint due(std::uint64_t index) const {
+    return end_of(arrivals_.burst == 1 ? index : index - index % arrivals_.burst);
+  }
+
+  /// The end of the time that so many messages stand for.
+  TimePoint end_of(std::uint64_t messages) const { return after(static_cast<double>(messages)); }
+
  private:
+  TimePoint after(double periods) const {
+    return origin_ +
+           std::chrono::round<Duration>(std::chrono::duration<double, std::nano>(periods * period_ns_));
+  }
+
   TimePoint origin_;
   double period_ns_;
-};
-
-/// Waits for due times: asleep until shortly before, then spinning. `Time` has now(),
-/// sleep_until(TimePoint) and yield().
-template <typename Time>
-class Pacer {
- public:
-  explicit Pacer(Time time) : time_(time) {}
-
-  /// Returns the time, which is `due` or later. With a `crowded` core, other threads get it while
-  /// this one spins.
-  TimePoint wait_until(TimePoint due, bool crowded) {
-    auto now = time_.now();
-    if (due - now > margin_ + shortest_sleep) {
-      const auto alarm = due - margin_;
-      time_.sleep_until(alarm);
-      now = time_.now();
-      adapt_to(now - alarm);
-    }
-    const auto began = now;
-    for (auto before = now; now < due; before = now) {
-      if (crowded && due - now > last_stretch) time_.yield();
-      now = time_.now();
-      if (now - before > longest_turn) spun_ -= now - before;
-    }
-    spun_ += now - began;
-    return now;
-  }
-
-  /// CPU time spent spinning, which is the harness's and not the middleware's.
-  Duration spun() const { return spun_; }
-
- private:
-  static constexpr Duration least_margin = 150us;
-  static constexpr Duration most_margin = 500us;
-  static constexpr Duration shortest_sleep = 20us;
-  /// A yield this close to the due time could overrun it.
-  static constexpr Duration last_stretch = 5us;
-  /// A turn of the loop that took longer went to another thread.
-  static constexpr Duration longest_turn = 3us;
-
-  /// A machine that wakes late is woken earlier, and that fades again.
-  void adapt_to(Duration lateness) {
-    margin_ = std::clamp(std::max(2 * lateness, margin_ * 63 / 64), least_margin, most_margin);
-  }
-
-  Time time_;
-  Duration margin_ = least_margin;
-  Duration spun_{};
+  Arrivals arrivals_;
+  std::uint64_t count_;
+  std::uint64_t seed_;
+  std::uint64_t drawn_ = 0;
+  double periods_ = 0;
 };
 
 }  // namespace mwbench

@@ -15,6 +15,8 @@ constexpr Duration short_drain = 1s;
 constexpr Duration discovery_allowance = 3s;
 /// How long a best-effort message may trail the probe that was sent after it.
 constexpr Duration straggler_wait = 50ms;
+/// How late the board may show what happened on another host.
+constexpr Duration relay_allowance = 50ms;
 
 }  // namespace
 
@@ -22,34 +24,36 @@ Sender::Sender(Node& node, Paths& paths)
     : node_(node),
       paths_(paths),
       reliable_(node.job.reliable),
-      payload_(node.job.seed, node.job.session.workload.max_size),
-      recorder_(node.board.departures(node.job.pair), node.control),
-      tag_(node.job.tag()),
+      payload_(node.job.seed, node.job.workload.max_size),
+      recorder_(node.board.departures(node.job.source()), node.control),
+      tag_(node.job.tag(node.job.seat.index)),
       last_size_(node.job.sizes.front()) {}
 
 StopCause Sender::send(const Burst& burst) {
-  const Schedule schedule(burst.origin, burst.rate.value_or(1));
+  auto schedule = burst.schedule;
   const auto most_backlog = node_.job.most_backlog[burst.step];
   const bool measured = burst.phase == Phase::measured;
   last_size_ = burst.size;
   // In a flood, the reading that ends one publish also starts the next.
-  auto now = pacer_.wait_until(burst.rate ? TimePoint() : burst.origin, node_.crowded);
+  auto now = pacer_.wait_until(schedule ? TimePoint() : burst.origin, node_.crowded);
   auto next_yield = now + node_.job.yield_interval;
   for (std::uint64_t index = 0; index < burst.count && now < burst.end; ++index) {
     if (interrupted()) [[unlikely]]
       return StopCause::interrupt;
     if (next_seq_ - settled_ >= burst.window && !wait_for_window(burst.window, now))
       return StopCause::interrupt;
-    if (burst.rate) {
-      const auto due = schedule.due(index);
+    if (schedule) {
+      const auto due = schedule->next();
       if (!sleep_towards(due, now)) return StopCause::interrupt;
       if (now < due) next_yield = due + node_.job.yield_interval;
       now = pacer_.wait_until(due, node_.crowded);
     }
     if (now > burst.cutoff) [[unlikely]]
       return StopCause::max_time;
-    if (next_seq_ - settled_ >= most_backlog && over_backlog(most_backlog)) [[unlikely]]
-      return StopCause::backlog;
+    if (next_seq_ - settled_ >= most_backlog) [[unlikely]] {
+      if (over_backlog(most_backlog)) return StopCause::backlog;
+      now = Clock::now();
+    }
 
     const auto sent = now;
     publish(burst.phase, burst.step, burst.size);
@@ -111,8 +115,14 @@ bool Sender::sleep_towards(TimePoint due, TimePoint now) {
 }
 
 bool Sender::over_backlog(std::uint64_t most) {
-  settled_ = std::max(settled_, paths_.reached());
-  return next_seq_ - settled_ >= most;
+  const auto backlog = [this] { return next_seq_ - (settled_ = std::max(settled_, paths_.reached())); };
+  if (backlog() < most) return false;
+  if (!node_.job.relayed) return true;
+  // This sender may have starved what brings the news from other hosts, so it gives that a moment.
+  for (const auto began = check_in(); backlog() > most / 2 && check_in() - began < relay_allowance;) {
+    std::this_thread::sleep_for(1ms);
+  }
+  return backlog() > most / 2;
 }
 
 TimePoint Sender::check_in() {
@@ -155,7 +165,7 @@ void Sender::flush() {
 Duration Sender::probe_interval() const {
   // Long enough that large probes do not pile up.
   return 2ms + static_cast<std::int64_t>(last_size_ * node_.job.settings.subscribers) * 10ns +
-         2 * node_.job.settings.poll_period;
+         2 * node_.job.settings.poll_period + (node_.job.relayed ? relay_allowance : 0ns);
 }
 
 int Sender::probe(Phase phase, Duration interval, Duration timeout) {
@@ -218,7 +228,8 @@ void Sender::drain() {
   // The probe waits its turn, so that it competes with no measured message.
   wait_while([&] { return paths_.reached() < next_seq_; }, probe_interval());
   if (probe(Phase::closing_probe, probe_interval(), timeout) == 0) return;
-  wait_while([&] { return paths_.missing() > 0; }, reliable_ ? timeout : straggler_wait);
+  wait_while([&] { return paths_.missing() > 0; },
+             reliable_ ? timeout : straggler_wait + (node_.job.relayed ? relay_allowance : 0ns));
 }
 
 }  // namespace mwbench

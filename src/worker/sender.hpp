@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "worker/pacer.hpp"
 #include "worker/paths.hpp"
 #include "worker/schedule.hpp"
 
@@ -12,8 +13,9 @@ struct Burst {
   Phase phase{};
   std::size_t step = 0;
   std::size_t size = 0;
-  std::optional<double> rate;
-  /// When the first is due.
+  /// Nothing for no pause.
+  std::optional<Schedule> schedule;
+  /// When an unpaced one begins.
   TimePoint origin;
   std::uint64_t count = UINT64_MAX;
   /// The planned end of an unpaced burst.

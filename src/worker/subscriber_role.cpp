@@ -4,15 +4,23 @@
 namespace mwbench {
 namespace {
 
+std::vector<LogPlace> arrival_logs(const Node& node) {
+  std::vector<LogPlace> logs;
+  logs.reserve(node.job.settings.publishers);
+  for (std::size_t publisher = 0; publisher < node.job.settings.publishers; ++publisher) {
+    logs.push_back(node.board.arrivals(node.job.source(publisher), node.job.seat.index));
+  }
+  return logs;
+}
+
 class SubscriberRole final : public Role {
  public:
   explicit SubscriberRole(Node& node)
       : node_(node),
         job_(node.job),
-        pattern_(job_.seed, job_.settings.verify ? job_.session.workload.max_size : 0),
+        pattern_(job_.seed, job_.settings.verify ? job_.workload.max_size : 0),
         echoer_(node),
-        inbox_(node, node.board.arrivals(job_.pair, *job_.subscriber), pattern_,
-               job_.settings.echo() ? &echoer_ : nullptr, nullptr) {}
+        inbox_(node, arrival_logs(node), pattern_, job_.settings.echo() ? &echoer_ : nullptr, nullptr) {}
 
   std::vector<std::string> bind(Transport& transport) override {
     subscriber_ = transport.open_subscriber(data_topic(job_));
@@ -20,13 +28,13 @@ class SubscriberRole final : public Role {
     return {subscriber_->address()};
   }
 
-  void connect(Transport& transport, const Peers& peers) override {
+  void connect(Transport& transport, const std::vector<std::string>& addresses) override {
     if (!job_.settings.echo()) return;
-    publisher_ = transport.open_publisher(reply_topic(job_, *job_.subscriber), peers.addresses);
+    publisher_ = transport.open_publisher(reply_topic(job_, job_.seat.index), addresses);
     echoer_.connect(*publisher_);
   }
 
-  std::optional<Accounts> run() override {
+  void run(Accountant* /*accountant*/) override {
     const bool listener = job_.session.options.listener();
     auto last_active = Clock::now();
     while (!node_.control.leaving()) {
@@ -38,7 +46,6 @@ class SubscriberRole final : public Role {
       if (suspicious && publisher_ && !listener) publisher_->flush(0ns);
       if (received || suspicious) last_active = now;
     }
-    return std::nullopt;
   }
 
   void close_subscribers() override { subscriber_.reset(); }

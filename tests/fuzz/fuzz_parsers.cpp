@@ -2,12 +2,14 @@
 // but any other exception, crash, hang or sanitizer report is a finding.
 
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 
 #include "mwbench/shared_memory.hpp"
 #include "report/terminal.hpp"
 #include "results/summary_csv.hpp"
+#include "runner/orders.hpp"
 #include "scenario/cpu_choice.hpp"
 #include "scenario/plan.hpp"
 #include "scenario/units.hpp"
@@ -36,6 +38,9 @@ void units(Text text) {
   attempt([&] { format_amount(parse_rate(text)); });
   attempt([&] { parse_count(text); });
   attempt([&] { parse_cpu_choice(text); });
+  attempt([&] {
+    parse_host_plan({"subscriber=a", std::string(text)}, {std::string(text)}, {std::string(text)});
+  });
 }
 
 void ranges(Text text) {
@@ -66,10 +71,11 @@ void receive(Text text) {
 
 void protocol(Text text) {
   // With a right header as well, or few inputs would get past it.
-  const auto length = std::to_string(text.size());
-  for (const auto& input : {std::string(text), "mwbench 0001 " + std::string(10 - length.size(), '0') +
-                                                   length + "\n" + std::string(text)}) {
-    receive<Job>(input);
+  for (const auto& input :
+       {std::string(text), fmt::format("mwbench {:04} {:010}\n{}", protocol_version, text.size(), text)}) {
+    receive<Jobs>(input);
+    receive<Order>(input);
+    receive<Answer>(input);
     receive<Reply>(input);
   }
 }

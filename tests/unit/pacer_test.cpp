@@ -1,3 +1,5 @@
+#include "worker/pacer.hpp"
+
 #include <gtest/gtest.h>
 
 #include "worker/payload.hpp"

@@ -12,6 +12,25 @@ using testing::ElementsAre;
 const Topology two_cores{{{0}, {1}}};
 const Topology four_cores_with_smt{{{0, 4}, {1, 5}, {2, 6}, {3, 7}}};
 
+Placement place(const Settings& settings, const Topology& topology, const Cpus& taken) {
+  return mwbench::place(settings, seats_of(settings), topology, taken);
+}
+
+TEST(Placement, GivesStreamsTheCoresThatAreSpareButOne) {
+  const Topology six_cores{{{0}, {1}, {2}, {3}, {4}, {5}}};
+  const auto placement = place({.streams = 4}, six_cores, {});
+  EXPECT_THAT(placement.workers, ElementsAre(Cpus{1, 2}, Cpus{3, 4}));
+  EXPECT_THAT(placement.broker, ElementsAre(0, 5));
+  EXPECT_THAT(place({.streams = 4}, two_cores, {}).workers, ElementsAre(Cpus{0}, Cpus{1}));
+}
+
+TEST(Placement, KeepsNoCoreForARoleOnAnotherMachine) {
+  const Settings settings{.cpus = parse_cpu_choice("publisher=9")};
+  EXPECT_THAT(mwbench::place(settings, {{0, true, 0}, {0, true, 1}}, two_cores, {}).workers,
+              ElementsAre(Cpus{0}, Cpus{1}));
+  EXPECT_THAT(mwbench::place(settings, {}, two_cores, {}).broker, ElementsAre(0, 1));
+}
+
 TEST(Placement, GivesEachWorkerAPhysicalCoreAndTheBrokerTheRest) {
   const auto placement = place({}, four_cores_with_smt, {});
   EXPECT_THAT(placement.workers, ElementsAre(Cpus{1}, Cpus{2}));
@@ -47,7 +66,7 @@ TEST(Placement, FollowsRolesAndRefusesACpuThatIsNotAllowed) {
 
 TEST(Placement, KnowsWhichTrialsSaturateEveryCore) {
   const auto saturated = [](const Settings& settings, const Topology& topology) {
-    return saturates(settings, place(settings, topology, {}), topology);
+    return saturates({settings}, seats_of(settings), place(settings, topology, {}), topology);
   };
   EXPECT_TRUE(saturated({}, two_cores));
   EXPECT_FALSE(saturated({}, four_cores_with_smt));

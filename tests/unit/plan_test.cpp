@@ -18,7 +18,7 @@ Plan plan_with(const std::string& keys) {
 }
 
 TEST(Plan, HasTheDocumentedDefaults) {
-  const auto settings = plan_of(R"({"pattern": "echo", "size": 10})").at(0).settings;
+  const auto settings = plan_of(R"({"pattern": "echo", "size": 10})").at(0).method();
   EXPECT_EQ(settings.length.count, 1000);
   EXPECT_EQ(settings.warmup.count, 100);
   EXPECT_EQ(settings.priority, 99);
@@ -28,13 +28,13 @@ TEST(Plan, HasTheDocumentedDefaults) {
 }
 
 TEST(Plan, KeepsTheDefaultWarmUpOfASlowStreamToFiveSeconds) {
-  EXPECT_EQ(plan_with(R"("rate": 2, "count": 5)").at(0).settings.warmup.count, 10);
-  EXPECT_EQ(plan_with(R"("rate": 2, "count": 5, "warmup": 100)").at(0).settings.warmup.count, 100);
+  EXPECT_EQ(plan_with(R"("rate": 2, "count": 5)").at(0).method().warmup.count, 10);
+  EXPECT_EQ(plan_with(R"("rate": 2, "count": 5, "warmup": 100)").at(0).method().warmup.count, 100);
 }
 
 TEST(Plan, CountsTheMessagesDueWithinADuration) {
   const auto count = [](const std::string& keys) {
-    const auto settings = plan_with(keys).at(0).settings;
+    const auto settings = plan_with(keys).at(0).method();
     return settings.count_of(settings.length);
   };
   EXPECT_EQ(count(R"("rate": 10, "duration": "300ms")"), 3);
@@ -53,7 +53,7 @@ TEST(Plan, KeepsARampTogetherButForSizesThatCannotRun) {
       plan_of(R"({"pattern": "echo", "size": [8, "1MiB", 64], "ramp": true, "transports": "udp"})");
   ASSERT_EQ(plan.size(), 2);
   EXPECT_TRUE(plan[0].skipped());
-  EXPECT_THAT(plan[1].sizes, ElementsAre(8, 64));
+  EXPECT_THAT(plan[1].streams.at(0).sizes, ElementsAre(8, 64));
 }
 
 TEST(Plan, InterleavesRepeatsInAnOrderThatTheSeedFixes) {
@@ -76,7 +76,7 @@ TEST(Plan, InterleavesRepeatsInAnOrderThatTheSeedFixes) {
 TEST(Plan, LetsAFlagForCountOrDurationReplaceTheOther) {
   auto scenario = load_scenario("ping-pong");
   scenario.override_with({.settings = {{"duration", {"2s", "--duration"}}}});
-  const auto length = make_plan({scenario}, built_registry(), 1, 1).at(0).settings.length;
+  const auto length = make_plan({scenario}, built_registry(), 1, 1).at(0).method().length;
   EXPECT_EQ(length.duration, 2s);
   EXPECT_FALSE(length.count);
 }
@@ -104,7 +104,7 @@ TEST(ScenarioFile, ReadsAFileAsPeopleSaveItLikeACleanOne) {
       "\xEF\xBB\xBF// nightly\r\n{ \"Pattern\": \"One Way\", /* both */ \"SIZE\": [1e3, \" 64 kib \"],\r\n"
       "\t\"rate\": \"1 kHz\", \"cpu-idle\": \"Allow\", \"count\": 1000.0, \"verify\": \"no\", // },\r\n "
       "\"description\": \"\\\",]\", }\r\n\r\n");
-  EXPECT_EQ(digest_of(typed), digest_of(clean));
+  EXPECT_EQ(digest_of(typed, {}), digest_of(clean, {}));
 }
 
 TEST(ScenarioFile, NamesTheCauseAndThePlace) {
@@ -130,14 +130,14 @@ TEST(ShippedScenarios, ArePinnedAtTopPriorityWarmedUpAndShort) {
     if (name.starts_with("paper/")) continue;
     Duration planned{};
     for (const auto& deployment : plan) {
-      EXPECT_TRUE(deployment.settings.priority == 99 && deployment.settings.cpus.pinned) << name;
-      EXPECT_GT(deployment.settings.warmup.count, 0) << name;
+      EXPECT_TRUE(deployment.method().priority == 99 && deployment.method().cpus.pinned) << name;
+      EXPECT_TRUE(deployment.method().warmup.count > 0 || deployment.method().warmup.duration) << name;
       planned += deployment.planned_time().value_or(0ns);
     }
     EXPECT_LT(planned, 28s) << name;
     ++checked;
   }
-  EXPECT_EQ(checked, 6);
+  EXPECT_EQ(checked, 8);
 }
 
 TEST(Variants, NeverShowAPassword) {

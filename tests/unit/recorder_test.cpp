@@ -11,7 +11,9 @@ namespace {
 TEST(Recorder, DropsNothingThroughARingThatFillsAndWraps) {
   constexpr std::int64_t count = 5000;
   const TempDir folder;
-  Recording recording({.sizes = {8}, .log_capacity = 97}, 10, folder.path());
+  Recording recording(
+      {{.sizes = {8}, .log_capacity = 97, .spill_at = 10, .board_offset = Board::shared_bytes(1)}}, {Seat{}},
+      folder.path());
   const auto& board = recording.board();
   board.marks(0)[0].begun = true;
 
@@ -26,7 +28,9 @@ TEST(Recorder, DropsNothingThroughARingThatFillsAndWraps) {
     recording.make_room();
   }
 
-  const auto departures = recording.collect().at(0).at(0).departures;
+  const ClockFit clock;
+  const auto departures =
+      recording.collect([&](const Seat&) -> const ClockFit& { return clock; }).at(0).at(0).at(0).departures;
   ASSERT_EQ(departures.size(), count);
   for (std::int64_t i = 0; i < count; ++i) {
     ASSERT_EQ(departures[i].sent, TimePoint(Duration(i)));

@@ -18,6 +18,15 @@ TEST(StoredResults, Format1KeepsEveryValueThroughReadingAndWriting) {
   for (const auto& [place, value] : stored.items()) EXPECT_EQ(written.at(place), value) << place;
 }
 
+TEST(StoredResults, ATrialFromBeforeStreamsComparesWithANewOne) {
+  const auto defaults = to_fields({});
+  for (const auto& trial : read_summary(MWBENCH_STORED "/format-1").trials) {
+    EXPECT_EQ(trial.settings.size(), defaults.size());
+    for (const auto* name : {"publishers", "arrivals", "streams", "alone"})
+      EXPECT_EQ(trial.settings.at(name), defaults.at(name));
+  }
+}
+
 TEST(StoredResults, ASettingThatIsAbsentIsAnEmptyCell) {
   EXPECT_EQ(std::ranges::count(summary_csv_row({}), ','), std::ranges::count(summary_csv_header(), ','));
 }

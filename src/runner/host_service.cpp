@@ -1,0 +1,32 @@
+#include "runner/host_service.hpp"
+
+#include <poll.h>
+
+#include "runner/link.hpp"
+#include "runner/local_host.hpp"
+
+namespace mwbench {
+
+int serve_as_host(const Registry& registry) {
+  auto channel = Channel::from_standard_streams();
+  channel.limit_silence(60s);
+  auto order = channel.receive<Order>();
+  if (!order) return 1;
+  const auto give_up_if_closed = [input = channel.input()] {
+    if (wait_for_events(input, POLLRDHUP, 0ns) != 0) throw Failure("the runner is gone");
+  };
+  Link link(std::move(channel), std::get<Introduce>(*order).longest_silence);
+  LocalHost host(registry);
+  for (; order; order = link.receive<Order>()) {
+    Answer answer;
+    try {
+      answer = host.carry_out(*order, give_up_if_closed);
+    } catch (const std::exception& error) {
+      answer = Refusal{error.what()};
+    }
+    if (!link.send(answer)) return 1;
+  }
+  return 0;
+}
+
+}  // namespace mwbench

@@ -1,0 +1,70 @@
+"""Streams, fan-in and arrivals."""
+
+import math
+from collections import Counter
+
+import pytest
+
+from harness import BASELINES, MIDDLEWARES, codes
+
+ROBOT = ["control-alone", "control", "imu", "lidar", "camera"]
+
+
+def test_robot_reports_each_stream_against_its_budget_on_every_transport(mwbench):
+    run = mwbench.run("robot", "--duration", "1s", "--warmup", 0, "-t", "all", realtime=True, expect=None)
+    assert run.returncode in (0, 1, 4), run.stdout
+    for transport in MIDDLEWARES + BASELINES:
+        trials = [trial for trial in run.trials if trial["transport"] == transport]
+        assert [trial["stream"] for trial in trials] == ROBOT
+        if transport == "udp":
+            assert [trial["status"] for trial in trials] == ["ok"] + 4 * ["skipped"]
+            continue
+        assert [trial["messages"]["received"] for trial in trials] == [1000, 1000, 200, 10, 30], transport
+        assert [trial["budget"][0]["bound"] for trial in trials] == [1e6, 1e6, 5e6, 50e6, 33e6]
+        assert not any({"foreign_messages", "corrupt"} & codes(trial) for trial in trials)
+
+
+def test_fan_in_keeps_each_publishers_messages_apart_on_every_transport(mwbench):
+    run = mwbench.run("sensor-fan-in", "--publishers", 3, "--subscribers", 2, "--count", 20, "--warmup", 0, "-t", "all")
+    assert {trial["transport"] for trial in run.trials} == set(MIDDLEWARES + BASELINES)
+    for trial in run.trials:
+        assert trial["messages"] == {"sent": 60, "unsent": 0, "expected": 120, "received": 120, "lost": 0,
+                                     "duplicated": 0, "reordered": 0, "corrupt": 0}, trial["label"]
+        paths = [(publisher, subscriber) for publisher in range(3) for subscriber in range(2)]
+        assert [(path["publisher"], path["subscriber"]) for path in trial["by_path"]] == paths
+        assert Counter((row["publisher"], row["subscriber"]) for row in run.samples(trial)) == dict.fromkeys(paths, 20)
+
+
+def test_streams_can_differ_in_pattern_delivery_and_processes(mwbench):
+    file = mwbench.scenario(pattern="one-way", size=100, rate=200, count=30, verify=True, streams={
+        "ping": {"pattern": "echo", "watermark": 1, "rate": "max"},
+        "wide": {"subscribers": 3, "size": 5000, "delivery": "best-effort"},
+        "many": {"publishers": 2, "pairs": 2}})
+    run = mwbench.run(file, "-t", "fastdds,cyclonedds,mqtt,tcp,shm")
+    assert [(trial["stream"], trial["messages"]["received"], trial["rtt_ns"] is not None, len(trial["processes"]) >= 8)
+            for trial in run.trials] == 5 * [("ping", 30, True, True), ("wide", 90, False, True), ("many", 120, False, True)]
+
+
+def due_times(mwbench, arrivals, *words):
+    run = mwbench.run("size-sweep", "--size", 8, "--rate", "5k", "--count", 2000, "--arrivals", arrivals,
+                      "-t", "shm", *words)
+    rows = run.samples()
+    assert all(row["sent_ns"] >= row["due_ns"] for row in rows)
+    # The sender kept to the times that the analysis worked out again.
+    assert min(row["sent_ns"] - row["due_ns"] for row in rows[1500:]) < 20_000
+    assert run.trial["throughput"]["sent_per_s"] == pytest.approx(5000, rel=0.2)
+    return [row["due_ns"] for row in rows]
+
+
+def test_poisson_arrivals_have_exponential_gaps_and_follow_the_seed(mwbench):
+    due = due_times(mwbench, "poisson")
+    assert due == due_times(mwbench, "poisson") != due_times(mwbench, "poisson", "--seed", 2)
+    assert 0 < due[0] and due[-1] < 400_000_000
+    gaps = sorted(later - earlier for earlier, later in zip(due, due[1:]))
+    # Kolmogorov and Smirnov's distance, at the 1% level.
+    distance = max(abs((rank + 1) / len(gaps) - (1 - math.exp(-gap / 200_000))) for rank, gap in enumerate(gaps))
+    assert distance < 1.63 / math.sqrt(len(gaps))
+
+
+def test_bursts_fall_due_at_once_and_keep_the_rate(mwbench):
+    assert due_times(mwbench, "burst:50") == [index // 50 * 10_000_000 for index in range(2000)]
