@@ -42,19 +42,21 @@ void set(Configuration& configuration, std::initializer_list<std::string_view> p
 
 std::string bytes(std::size_t count) { return fmt::format("{}B", count); }
 
-void confine_to_loopback(Configuration& configuration, std::uint32_t domain,
-                         const dds::Discovery& discovery) {
+void confine_to_peers(Configuration& configuration, const Session& session, const dds::Discovery& discovery) {
+  dds::require_interface(session.network.address);
   // The ports of RTPS, spelt out because Cyclone always searches for a free place from the first.
-  const auto base = 7400 + 250 * domain;
+  const auto base = 7400 + 250 * dds::domain_of(session);
   const auto offset_of = [](std::uint32_t place) { return 10 + 2 * place; };
   std::string peers;
-  for (std::uint32_t place = 0; place < discovery.peers_range; ++place) {
-    peers += fmt::format(R"(<Peer address="127.0.0.1:{}"/>)", base + offset_of(place));
+  for (const auto& host : session.network.peers) {
+    for (std::uint32_t place = 0; place < discovery.peers_range; ++place) {
+      peers += fmt::format(R"(<Peer address="{}:{}"/>)", host, base + offset_of(place));
+    }
   }
   const auto offset = offset_of(discovery.first_place);
   add(configuration, fmt::format(R"(
     <General>
-      <Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
+      <Interfaces><NetworkInterface address="{}"/></Interfaces>
       <AllowMulticast>false</AllowMulticast>
     </General>
     <Discovery>
@@ -66,7 +68,8 @@ void confine_to_loopback(Configuration& configuration, std::uint32_t domain,
       </Ports>
       <Peers>{}</Peers>
     </Discovery>)",
-                                 discovery.places - discovery.first_place, offset, offset + 1, peers));
+                                 session.network.address, discovery.places - discovery.first_place, offset,
+                                 offset + 1, peers));
 }
 
 /// Returns the receive buffer in force.
@@ -85,8 +88,8 @@ std::size_t size_socket_buffers(Configuration& configuration, const Options& opt
 std::size_t tuned_window(const Workload& workload, std::size_t receive_buffer) {
   // Acknowledged messages are freed in one go, which in a latency test must not take long.
   const std::size_t messages = workload.flood ? 16384 : 512;
-  // What overflows the reader's socket is dropped and sent again.
-  return std::min(messages * (workload.max_size + message_overhead), receive_buffer);
+  // What overflows the reader's socket, which all its publishers fill, is dropped and sent again.
+  return std::min(messages * (workload.max_size + message_overhead), receive_buffer / workload.publishers);
 }
 
 void tune(Configuration& configuration, std::size_t window) {
@@ -114,8 +117,8 @@ Configuration configure(const Session& session, dds::Role role) {
       fmt::format("<Discovery><ExternalDomainId>{}</ExternalDomainId></Discovery>", dds::domain_of(session)));
 
   const bool own_network = names_a_network(options);
-  if (!own_network) confine_to_loopback(configuration, dds::domain_of(session), {session, role});
-  configuration.description["network"] = dds::describe_network(own_network);
+  if (!own_network) confine_to_peers(configuration, session, {session, role});
+  configuration.description["network"] = dds::describe_network(session.network, own_network);
 
   const auto receive_buffer = size_socket_buffers(configuration, options);
   if (dds::tuned(options)) tune(configuration, tuned_window(workload, receive_buffer));

@@ -41,8 +41,8 @@ class Samples {
 
 class CycloneSubscriber final : public Subscriber {
  public:
-  CycloneSubscriber(const Participant& participant, const Topic& topic, const Session& session)
-      : samples_(samples_per_take(session.workload)), reader_(participant.make_reader(topic)) {
+  CycloneSubscriber(Participant& participant, const Topic& topic, const Session& session)
+      : samples_(samples_per_take(topic.workload)), reader_(participant.make_reader(topic)) {
     if (!session.options.listener()) waitset_.emplace(participant.make_waitset(reader_));
   }
 
@@ -130,7 +130,8 @@ Adapter cyclonedds() {
       .options = dds::with_common_options(
           {{"batch", OptionKind::boolean, "In a flood, fill each packet before sending it; on when tuned"}}),
       .assess = cyclone::assess,
-      .open = open_as<cyclone::CycloneTransport>};
+      .open = open_as<cyclone::CycloneTransport>,
+      .abilities = dds::abilities};
 }
 
 }  // namespace mwbench::adapters

@@ -6,6 +6,7 @@
 
 #include "../dds_common/library_log.hpp"
 #include "configuration.hpp"
+#include "mwbench/stream_settings.hpp"
 
 namespace mwbench::cyclone {
 namespace {
@@ -14,11 +15,11 @@ namespace {
 constexpr Duration max_blocking_time = 10ms;
 
 /// Cyclone acknowledges a message once it is stored, so only a limit makes a slow reader slow the writer.
-std::int32_t reader_max_samples(const Session& session) {
-  // A full reader stops the thread that reads acknowledgements, for which an echo may be waiting.
+std::int32_t reader_max_samples(const Session& session, const Topic& topic) {
+  // A full reader stops the thread that reads acknowledgements, for which any stream's echo may be waiting.
   if (!dds::tuned(session.options) || session.workload.echo) return DDS_LENGTH_UNLIMITED;
   constexpr std::size_t backlog = 64 << 20;
-  return static_cast<std::int32_t>(std::clamp<std::size_t>(backlog / session.workload.max_size, 4, 65536));
+  return static_cast<std::int32_t>(std::clamp<std::size_t>(backlog / topic.workload.max_size, 4, 65536));
 }
 
 }  // namespace
@@ -28,10 +29,7 @@ void fail_to(std::string_view action, dds_return_t code) {
                             dds::library_log().take_cause()));
 }
 
-Participant::Participant(const Session& session, dds::Role role)
-    : options_(session.options),
-      reliable_(session.workload.delivery == Delivery::reliable),
-      reader_max_samples_(reader_max_samples(session)) {
+Participant::Participant(const Session& session, dds::Role role) : session_(session) {
   dds_set_log_sink(
       [](void*, const dds_log_data_t* entry) { dds::library_log().add({entry->message, entry->size}); },
       nullptr);
@@ -48,16 +46,18 @@ Participant::Participant(const Session& session, dds::Role role)
   participant_ = must(dds_create_participant(local_id, nullptr, nullptr), "create a participant");
 
   description_ = std::move(configuration.description);
-  description_.insert(
-      {{"reliability", reliable_ ? "reliable" : "best-effort"},
-       {"history", "keep-all"},
-       {"reader_max_samples", reader_max_samples_ < 0 ? "unlimited" : std::to_string(reader_max_samples_)}});
+  description_["history"] = "keep-all";
 }
 
-Participant::Qos Participant::endpoint_qos(const Topic& topic) const {
+Participant::Qos Participant::endpoint_qos(const Topic& topic) {
+  const bool reliable = topic.workload.delivery == Delivery::reliable;
+  const auto limit = reader_max_samples(session_, topic);
+  describe_stream(description_, topic,
+                  {{"reliability", reliable ? "reliable" : "best-effort"},
+                   {"reader_max_samples", limit < 0 ? "unlimited" : std::to_string(limit)}});
   Qos qos(dds_create_qos(), dds_delete_qos);
-  dds_qset_reliability(qos.get(), reliable_ ? DDS_RELIABILITY_RELIABLE : DDS_RELIABILITY_BEST_EFFORT,
-                       dds::brief_blocking_time(options_, topic).value_or(max_blocking_time).count());
+  dds_qset_reliability(qos.get(), reliable ? DDS_RELIABILITY_RELIABLE : DDS_RELIABILITY_BEST_EFFORT,
+                       dds::brief_blocking_time(session_.options, topic).value_or(max_blocking_time).count());
   dds_qset_history(qos.get(), DDS_HISTORY_KEEP_ALL, 0);
   return qos;
 }
@@ -67,14 +67,15 @@ dds_entity_t Participant::make_topic(const Topic& topic) const {
               "create a topic");
 }
 
-Entity Participant::make_reader(const Topic& topic) const {
+Entity Participant::make_reader(const Topic& topic) {
   const auto qos = endpoint_qos(topic);
-  dds_qset_resource_limits(qos.get(), reader_max_samples_, DDS_LENGTH_UNLIMITED, DDS_LENGTH_UNLIMITED);
+  dds_qset_resource_limits(qos.get(), reader_max_samples(session_, topic), DDS_LENGTH_UNLIMITED,
+                           DDS_LENGTH_UNLIMITED);
   return Entity(
       must(dds_create_reader(participant_, make_topic(topic), qos.get(), nullptr), "create a reader"));
 }
 
-Entity Participant::make_writer(const Topic& topic) const {
+Entity Participant::make_writer(const Topic& topic) {
   return Entity(must(dds_create_writer(participant_, make_topic(topic), endpoint_qos(topic).get(), nullptr),
                      "create a writer"));
 }

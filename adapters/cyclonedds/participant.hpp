@@ -44,20 +44,19 @@ class Participant {
  public:
   Participant(const Session& session, dds::Role role);
 
-  Entity make_reader(const Topic& topic) const;
-  Entity make_writer(const Topic& topic) const;
+  Entity make_reader(const Topic& topic);
+  Entity make_writer(const Topic& topic);
   /// One that wakes when `reader` gets a message.
   Entity make_waitset(const Entity& reader) const;
   Properties describe() const { return description_; }
 
  private:
   using Qos = std::unique_ptr<dds_qos_t, decltype(&dds_delete_qos)>;
-  Qos endpoint_qos(const Topic& topic) const;
+  /// Also describes it.
+  Qos endpoint_qos(const Topic& topic);
   dds_entity_t make_topic(const Topic& topic) const;
 
-  Options options_;
-  bool reliable_;
-  std::int32_t reader_max_samples_;
+  Session session_;
   Properties description_;
   std::optional<Entity> domain_;
   dds_entity_t participant_ = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <arpa/inet.h>
 #include <fmt/format.h>
+#include <ifaddrs.h>
 #include <sched.h>
 #include <sys/socket.h>
 
@@ -10,7 +12,7 @@
 #include "mwbench/adapter.hpp"
 #include "mwbench/socket.hpp"
 
-/// What the DDS adapters share: domains, discovery on loopback and socket buffers.
+/// What the DDS adapters share: domains, unicast discovery and socket buffers.
 namespace mwbench::dds {
 
 /// RTPS gives a domain 250 ports: ten, then two for each participant.
@@ -49,24 +51,28 @@ inline std::uint32_t domain_of(const Session& session) {
   return static_cast<std::uint32_t>(session.options.number("domain", session.private_domain));
 }
 
+/// Publishing processes.
 inline std::size_t publishers_in(const Workload& workload) {
-  return (workload.processes + workload.subscribers) / (workload.subscribers + 1);
+  const auto per_pair = workload.publishers + workload.subscribers;
+  return (workload.processes + per_pair - 1) / per_pair * workload.publishers;
 }
 
 /// A node's part in a trial. In an echo both have a reader and a writer.
 enum class Role { publisher, subscriber };
 
-/// Without multicast, a participant announces itself to a range of the domain's places, each a pair
-/// of ports. Publishers take the first places and subscribers announce only to those, because a
-/// hundred subscribers that also discovered each other would take minutes.
+/// Without multicast, a participant announces itself to a range of the domain's places on each
+/// host, each a pair of ports. Publishers take the first places and subscribers announce only to those,
+/// because a hundred subscribers that also discovered each other would take minutes.
 struct Discovery {
   Discovery(const Session& session, Role role) {
     const auto publishers = publishers_in(session.workload);
     // The user's domain may hold any number of strangers; a private one, at most a few taken ports.
     const auto all = session.options.has("domain") ? participants_per_domain : session.workload.processes + 4;
     places = std::min(all, participants_per_domain);
-    first_place = role == Role::publisher ? 0 : publishers;
-    peers_range = role == Role::publisher ? places : publishers;
+    // Streams can differ in their numbers of nodes, so the workload does not tell how many publish.
+    const bool to_all = role == Role::publisher || session.workload.streams > 1;
+    first_place = to_all ? 0 : publishers;
+    peers_range = to_all ? places : publishers;
   }
 
   /// The participant takes the first free place from here on.
@@ -89,8 +95,23 @@ inline int granted_socket_buffer(int direction, int wanted) {
   return socket_option(probe.get(), SOL_SOCKET, direction) / 2;
 }
 
-inline std::string describe_network(bool from_profile) {
-  return from_profile ? "as in the profile" : "loopback, no multicast";
+/// Both libraries pick an interface by its address. Given another, Fast-DDS would carry on with none.
+inline void require_interface(const std::string& address) {
+  ifaddrs* first = nullptr;
+  checked(getifaddrs(&first), "list the network interfaces");
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owner(first, freeifaddrs);
+  for (const auto* entry = first; entry != nullptr; entry = entry->ifa_next) {
+    const auto* own = reinterpret_cast<const sockaddr_in*>(entry->ifa_addr);
+    if (own != nullptr && own->sin_family == AF_INET && own->sin_addr.s_addr == inet_addr(address.c_str()))
+      return;
+  }
+  throw Failure(
+      fmt::format("DDS needs an address that `ip address` lists on its host, and {} is none", address));
+}
+
+inline std::string describe_network(const Network& network, bool from_profile) {
+  if (from_profile) return "as in the profile";
+  return network.peers == Network().peers ? "loopback, no multicast" : "named addresses, no multicast";
 }
 
 inline bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
@@ -124,6 +145,8 @@ inline Traits common_traits(const Options& options, const Workload& workload) {
   }
   return traits;
 }
+
+inline constexpr Abilities abilities{.fan_in = true, .streams = true, .several_hosts = true};
 
 /// Makes its participant with the first endpoint, which tells the node's role.
 template <typename Participant, typename Reader, typename Writer>

@@ -8,8 +8,8 @@ namespace {
 
 class FastSubscriber final : public Subscriber, private api::DataReaderListener {
  public:
-  FastSubscriber(Participant& participant, const Topic& topic, const Session& session)
-      : sample_{.storage = std::vector<std::byte>(session.workload.max_size)},
+  FastSubscriber(Participant& participant, const Topic& topic, const Session& /*session*/)
+      : sample_{.storage = std::vector<std::byte>(topic.workload.max_size)},
         reader_(participant.make_reader(topic)) {}
 
   bool receive(Sink& sink, Duration patience) override {
@@ -90,6 +90,9 @@ Traits assess(const Options& options, const Workload& workload) {
   }
   auto traits = dds::common_traits(options, workload);
   if (settings.keep_last) traits.guarantee = Delivery::best_effort;
+  if (workload.several_hosts && settings.path != Path::udp) {
+    traits.unsupported = fmt::format("path={} needs memory that hosts do not share", options.text("path"));
+  }
   if (traits.unsupported.empty())
     traits.unsupported = shared_memory_shortage(shared_memory_needed(settings, workload));
   return traits;
@@ -107,7 +110,8 @@ Adapter fastdds() {
           .options = fast_dds::option_table(),
           .assess = fast_dds::assess,
           .open = open_as<fast_dds::FastTransport>,
-          .sweep = fast_dds::sweep_shared_memory};
+          .sweep = fast_dds::sweep_shared_memory,
+          .abilities = dds::abilities};
 }
 
 }  // namespace mwbench::adapters

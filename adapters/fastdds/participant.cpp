@@ -9,11 +9,11 @@
 #include <sstream>
 
 #include "../dds_common/library_log.hpp"
+#include "mwbench/stream_settings.hpp"
 
 namespace mwbench::fast_dds {
 namespace {
 
-constexpr const char* loopback = "127.0.0.1";
 constexpr Duration tuned_heartbeat_period = 10ms;
 /// A reader acknowledges what it has stored, and drops what it cannot store until the next heartbeat.
 constexpr std::int32_t windows_per_reader = 4;
@@ -96,34 +96,50 @@ void set_transports(api::DomainParticipantQos& qos, const Settings& settings, bo
   transport.user_transports.push_back(shm);
 }
 
-void confine_to_loopback(api::DomainParticipantQos& qos, std::uint32_t domain,
-                         const dds::Discovery& discovery) {
+/// Fast-DDS takes containers for one host if their addresses are alike, and would bypass the network.
+void leave_out_shared_memory(api::DomainParticipantQos& qos) {
+  std::erase_if(qos.transport().user_transports, [](const auto& transport) {
+    return dynamic_cast<net::SharedMemTransportDescriptor*>(transport.get()) != nullptr;
+  });
+  if (qos.transport().user_transports.empty())
+    throw Failure("the profile has no transport that crosses hosts");
+}
+
+rtps::Locator_t locator_of(const std::string& address, std::uint32_t port) {
+  rtps::Locator_t locator;
+  rtps::IPLocator::setIPv4(locator, address);
+  locator.port = port;
+  return locator;
+}
+
+void confine_to_peers(api::DomainParticipantQos& qos, const Session& session,
+                      const dds::Discovery& discovery) {
   const auto sockets = transports_of<net::UDPv4TransportDescriptor>(qos);
   if (sockets.size() != transports_of<net::SocketTransportDescriptor>(qos).size()) {
     throw Failure("the profile has a TCP or IPv6 transport but names no peer; add an initialPeersList");
   }
   if (sockets.empty()) return;
+  const auto& address = session.network.address;
+  dds::require_interface(address);
   for (auto* udp : sockets) {
-    udp->interfaceWhiteList = {loopback};
+    udp->interfaceWhiteList = {address};
     udp->maxInitialPeersRange = discovery.peers_range;
   }
   auto& builtin = qos.wire_protocol().builtin;
-  rtps::Locator_t locator;
-  rtps::IPLocator::setIPv4(locator, loopback);
-  // Without a port, it stands for each one in the peers range.
-  builtin.initialPeersList.push_back(locator);
+  // Without a port, a peer stands for each one in the peers range.
+  for (const auto& peer : session.network.peers) builtin.initialPeersList.push_back(locator_of(peer, 0));
   // With no unicast locator of its own, a participant multicasts whatever its peers are.
-  locator.port = qos.wire_protocol().port.getUnicastPort(domain, discovery.first_place);
+  const auto port = qos.wire_protocol().port.getUnicastPort(dds::domain_of(session), discovery.first_place);
   builtin.metatrafficMulticastLocatorList.clear();
   builtin.metatrafficUnicastLocatorList.clear();
-  builtin.metatrafficUnicastLocatorList.push_back(locator);
+  builtin.metatrafficUnicastLocatorList.push_back(locator_of(address, port));
   // How many further ports it tries while that one is taken.
   builtin.mutation_tries = dds::participants_per_domain;
 }
 
 template <typename Qos>
-void set_delivery(Qos& qos, const Session& session, const Settings& settings, std::int32_t max_samples) {
-  const bool reliable = session.workload.delivery == Delivery::reliable;
+void set_delivery(Qos& qos, const Topic& topic, const Settings& settings, std::int32_t max_samples) {
+  const bool reliable = topic.workload.delivery == Delivery::reliable;
   qos.reliability().kind = reliable ? api::RELIABLE_RELIABILITY_QOS : api::BEST_EFFORT_RELIABILITY_QOS;
   qos.durability().kind = api::VOLATILE_DURABILITY_QOS;
   qos.history().kind = settings.keep_last ? api::KEEP_LAST_HISTORY_QOS : api::KEEP_ALL_HISTORY_QOS;
@@ -153,12 +169,8 @@ std::string milliseconds(const Time& time) {
 Participant::Participant(const Session& session, dds::Role role)
     : session_(session), settings_(session.options, session.workload) {
   join_domain(participant_qos(role));
-  api::TypeSupport type(new SampleType(session.workload.max_size, settings_.path == Path::data_sharing));
-  if (participant_->register_type(type) != codes::RETCODE_OK) fail_to("register the message type");
   publisher_ = made(participant_->create_publisher(api::PUBLISHER_QOS_DEFAULT), "a publisher");
   subscriber_ = made(participant_->create_subscriber(api::SUBSCRIBER_QOS_DEFAULT), "a subscriber");
-  choose_endpoint_qos();
-  describe_endpoints();
 }
 
 api::DomainParticipantQos Participant::participant_qos(dds::Role role) {
@@ -175,8 +187,9 @@ api::DomainParticipantQos Participant::participant_qos(dds::Role role) {
     }
     set_transports(qos, settings_, role == dds::Role::publisher || session_.workload.echo);
   }
-  if (!own_network) confine_to_loopback(qos, dds::domain_of(session_), {session_, role});
-  description_["network"] = dds::describe_network(own_network);
+  if (session_.workload.several_hosts) leave_out_shared_memory(qos);
+  if (!own_network) confine_to_peers(qos, session_, {session_, role});
+  description_["network"] = dds::describe_network(session_.network, own_network);
 
   description_["path"] = transports_of<net::UDPTransportDescriptor>(qos).empty() ? "tcp" : "udp";
   for (auto* udp : transports_of<net::UDPTransportDescriptor>(qos)) {
@@ -214,60 +227,78 @@ void Participant::join_domain(const api::DomainParticipantQos& qos) {
   if (!claim_->record(prefix.str()) && !segments.empty()) fail_to("start its shared-memory transport");
 }
 
-void Participant::choose_endpoint_qos() {
+Participant::EndpointQos Participant::endpoint_qos(const Topic& topic) {
   const auto& options = session_.options;
+  const Settings settings(options, topic.workload);
+  EndpointQos qos;
   if (options.has("profile")) {
-    writer_qos_ = publisher_->get_default_datawriter_qos();
-    reader_qos_ = subscriber_->get_default_datareader_qos();
+    qos = {publisher_->get_default_datawriter_qos(), subscriber_->get_default_datareader_qos()};
   }
-  set_delivery(writer_qos_, session_, settings_, settings_.window);
-  set_delivery(reader_qos_, session_, settings_, settings_.window * windows_per_reader);
+  set_delivery(qos.writer, topic, settings, settings.window);
+  const auto writers = static_cast<std::int32_t>(topic.publishers);
+  set_delivery(qos.reader, topic, settings, settings.window * windows_per_reader * writers);
   if (options.has("publish")) {
     const bool async = options.text("publish") == "async";
-    writer_qos_.publish_mode().kind = async ? api::ASYNCHRONOUS_PUBLISH_MODE : api::SYNCHRONOUS_PUBLISH_MODE;
+    qos.writer.publish_mode().kind = async ? api::ASYNCHRONOUS_PUBLISH_MODE : api::SYNCHRONOUS_PUBLISH_MODE;
   }
-  if (!settings_.tuned) return;
-  heartbeat_period(writer_qos_) = to_time(tuned_heartbeat_period);
-  nack_response_delay(writer_qos_) = to_time(0ns);
-  heartbeat_response_delay(reader_qos_) = to_time(0ns);
+  if (settings.tuned) {
+    heartbeat_period(qos.writer) = to_time(tuned_heartbeat_period);
+    nack_response_delay(qos.writer) = to_time(0ns);
+    heartbeat_response_delay(qos.reader) = to_time(0ns);
+  }
+  describe_endpoints(topic, qos);
+  return qos;
 }
 
-void Participant::describe_endpoints() {
-  const bool reliable = writer_qos_.reliability().kind == api::RELIABLE_RELIABILITY_QOS;
-  const bool async = writer_qos_.publish_mode().kind == api::ASYNCHRONOUS_PUBLISH_MODE;
+void Participant::describe_endpoints(const Topic& topic, EndpointQos& qos) {
+  auto& [writer, reader] = qos;
+  const bool reliable = writer.reliability().kind == api::RELIABLE_RELIABILITY_QOS;
+  const bool async = writer.publish_mode().kind == api::ASYNCHRONOUS_PUBLISH_MODE;
   description_.insert({
-      {"reliability", reliable ? "reliable" : "best-effort"},
       {"history", settings_.keep_last ? fmt::format("keep-last {}", *settings_.keep_last) : "keep-all"},
       {"publish", async ? "async" : "sync"},
-      {"writer_max_samples", std::to_string(writer_qos_.resource_limits().max_samples)},
-      {"reader_max_samples", std::to_string(reader_qos_.resource_limits().max_samples)},
-      {"allocated_samples", std::to_string(writer_qos_.resource_limits().allocated_samples)},
-      {"extra_samples", std::to_string(writer_qos_.resource_limits().extra_samples)},
-      {"heartbeat_period", milliseconds(heartbeat_period(writer_qos_))},
-      {"nack_response_delay", milliseconds(nack_response_delay(writer_qos_))},
-      {"heartbeat_response_delay", milliseconds(heartbeat_response_delay(reader_qos_))},
+      {"heartbeat_period", milliseconds(heartbeat_period(writer))},
+      {"nack_response_delay", milliseconds(nack_response_delay(writer))},
+      {"heartbeat_response_delay", milliseconds(heartbeat_response_delay(reader))},
   });
+  describe_stream(description_, topic,
+                  {{"reliability", reliable ? "reliable" : "best-effort"},
+                   {"writer_max_samples", std::to_string(writer.resource_limits().max_samples)},
+                   {"reader_max_samples", std::to_string(reader.resource_limits().max_samples)},
+                   {"allocated_samples", std::to_string(writer.resource_limits().allocated_samples)},
+                   {"extra_samples", std::to_string(writer.resource_limits().extra_samples)}});
 }
 
-api::Topic* Participant::topic_named(const std::string& name) {
-  if (auto* known = participant_->lookup_topicdescription(name)) return dynamic_cast<api::Topic*>(known);
-  return made(participant_->create_topic(name, SampleCodec::name, api::TOPIC_QOS_DEFAULT), "a topic");
+/// Each stream has a type of its own, since histories are allocated by their type's largest size.
+std::string Participant::type_of(const Topic& topic) {
+  auto name = "mwbench::Bytes" + (topic.stream == 0 ? "" : std::to_string(topic.stream));
+  if (!participant_->find_type(name).empty()) return name;
+  const api::TypeSupport type(
+      new SampleType(name, topic.workload.max_size, settings_.path == Path::data_sharing));
+  if (participant_->register_type(type) != codes::RETCODE_OK) fail_to("register the message type");
+  return name;
+}
+
+api::Topic* Participant::library_topic(const Topic& topic) {
+  if (auto* known = participant_->lookup_topicdescription(topic.name))
+    return dynamic_cast<api::Topic*>(known);
+  return made(participant_->create_topic(topic.name, type_of(topic), api::TOPIC_QOS_DEFAULT), "a topic");
 }
 
 Owned<api::DataReader> Participant::make_reader(const Topic& topic) {
-  return {made(subscriber_->create_datareader(topic_named(topic.name), reader_qos_), "a reader"),
+  return {made(subscriber_->create_datareader(library_topic(topic), endpoint_qos(topic).reader), "a reader"),
           [this](api::DataReader* reader) { subscriber_->delete_datareader(reader); }};
 }
 
 Owned<api::DataWriter> Participant::make_writer(const Topic& topic) {
-  auto qos = writer_qos_;
+  auto qos = endpoint_qos(topic).writer;
   if (settings_.path == Path::data_sharing) {
-    require_shared_memory(shared_history_size(settings_, session_.workload));
+    require_shared_memory(shared_history_size({session_.options, topic.workload}, topic.workload));
   } else if (const auto brief = dds::brief_blocking_time(session_.options, topic)) {
     // Data-sharing has no need of this: its listener has a thread of its own.
     qos.reliability().max_blocking_time = to_time(*brief);
   }
-  return {made(publisher_->create_datawriter(topic_named(topic.name), qos), "a writer"),
+  return {made(publisher_->create_datawriter(library_topic(topic), qos), "a writer"),
           [this](api::DataWriter* writer) { publisher_->delete_datawriter(writer); }};
 }
 

@@ -22,8 +22,8 @@ inline Time to_time(Duration time) {
   return {static_cast<std::int32_t>(time / 1s), static_cast<std::uint32_t>((time % 1s).count())};
 }
 
-/// A domain participant, and the QoS of its endpoints, as the session asks for them. It must outlive
-/// its readers and writers.
+/// A domain participant, and the QoS of its endpoints, as the session and each topic ask for them. It must
+/// outlive its readers and writers.
 class Participant {
  public:
   Participant(const Session& session, dds::Role role);
@@ -35,9 +35,15 @@ class Participant {
  private:
   api::DomainParticipantQos participant_qos(dds::Role role);
   void join_domain(const api::DomainParticipantQos& qos);
-  void choose_endpoint_qos();
-  void describe_endpoints();
-  api::Topic* topic_named(const std::string& name);
+  struct EndpointQos {
+    api::DataWriterQos writer;
+    api::DataReaderQos reader;
+  };
+  /// Also describes it.
+  EndpointQos endpoint_qos(const Topic& topic);
+  void describe_endpoints(const Topic& topic, EndpointQos& qos);
+  std::string type_of(const Topic& topic);
+  api::Topic* library_topic(const Topic& topic);
 
   Session session_;
   Settings settings_;
@@ -46,8 +52,6 @@ class Participant {
   Owned<api::DomainParticipant> participant_;
   api::Publisher* publisher_ = nullptr;
   api::Subscriber* subscriber_ = nullptr;
-  api::DataWriterQos writer_qos_;
-  api::DataReaderQos reader_qos_;
 };
 
 }  // namespace mwbench::fast_dds

@@ -18,8 +18,6 @@ struct Sample {
 };
 
 struct SampleCodec {
-  static constexpr const char* name = "mwbench::Bytes";
-
   struct Header {
     /// Plain CDR in this host's byte order.
     std::array<std::uint8_t, 4> encapsulation{0, std::endian::native == std::endian::little ? 1 : 0, 0, 0};
@@ -65,8 +63,8 @@ struct SampleCodec {
 
 class SampleType final : public TypeOf<SampleCodec> {
  public:
-  SampleType(std::size_t max_size, bool bounded)
-      : TypeOf(SampleCodec::padded_size(max_size)), bounded_(bounded) {}
+  SampleType(const std::string& name, std::size_t max_size, bool bounded)
+      : TypeOf(name.c_str(), SampleCodec::padded_size(max_size)), bounded_(bounded) {}
   bool is_bounded() const override { return bounded_; }
 
  private:

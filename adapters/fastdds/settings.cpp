@@ -20,8 +20,8 @@ constexpr std::uint64_t default_port_queue_capacity = 512;
 /// Segments are addressed with 32 bits, and need room for their own records.
 constexpr std::uint64_t largest_segment = 3ULL << 30;
 
-Path path_of(const Options& options) {
-  const auto name = options.text("path", dds::tuned(options) ? "udp" : "shm");
+Path path_of(const Options& options, const Workload& workload) {
+  const auto name = options.text("path", dds::tuned(options) || workload.several_hosts ? "udp" : "shm");
   if (name == "udp") return Path::udp;
   return name == "shm" ? Path::shm : Path::data_sharing;
 }
@@ -41,7 +41,7 @@ std::optional<std::int32_t> keep_last_of(const Options& options) {
 }  // namespace
 
 Settings::Settings(const Options& options, const Workload& workload)
-    : tuned(dds::tuned(options)), path(path_of(options)), keep_last(keep_last_of(options)) {
+    : tuned(dds::tuned(options)), path(path_of(options, workload)), keep_last(keep_last_of(options)) {
   if (keep_last && options.has("max_samples")) {
     throw UsageError("fastdds: max_samples limits a keep-all history; with a depth, leave it out");
   }
@@ -51,11 +51,14 @@ Settings::Settings(const Options& options, const Workload& workload)
   }
 
   const std::uint64_t message = workload.max_size + message_overhead;
+  // They all fill one socket or port.
+  const std::uint64_t writers_per_reader = workload.publishers * workload.streams;
   std::uint64_t samples = 0;
   // Data-sharing maps the whole history at once, which the default of 5,000 would make huge.
   if (tuned || path == Path::data_sharing) {
     // What overflows the reader's socket is dropped, and sent again only after a heartbeat.
-    const std::uint64_t bytes = path == Path::udp ? receive_buffer : shared_memory_window;
+    const std::uint64_t bytes =
+        path == Path::udp ? receive_buffer / writers_per_reader : shared_memory_window;
     samples = std::clamp(bytes / message, smallest_window, largest_window);
   }
   window = keep_last.value_or(options.number("max_samples", static_cast<std::int64_t>(samples)));
@@ -63,9 +66,12 @@ Settings::Settings(const Options& options, const Workload& workload)
   if (tuned && path == Path::shm) {
     // Twice the window, since a full segment or port drops data, and resends need room too.
     const std::uint64_t in_flight = 2 * static_cast<std::uint64_t>(window);
-    segment_size = std::clamp(in_flight * message, default_segment_size, largest_segment);
+    segment_size = std::clamp(workload.streams * in_flight * message, default_segment_size, largest_segment);
+    // A stream of smaller messages has a wider window.
+    const auto widest = workload.streams > 1 ? std::max(in_flight, 2 * largest_window) : in_flight;
     port_queue_capacity =
-        std::max(in_flight + segment_size / dds::largest_datagram, default_port_queue_capacity);
+        std::max(writers_per_reader * widest + workload.publishers * (segment_size / dds::largest_datagram),
+                 default_port_queue_capacity);
   }
 }
 
@@ -87,7 +93,7 @@ std::vector<OptionSpec> option_table() {
   return dds::with_common_options(
       {{.name = "path",
         .kind = OptionKind::choice,
-        .help = "How data travels; udp when tuned, otherwise shm, as the library chooses on one host",
+        .help = "How data travels; udp when tuned or across hosts, otherwise shm, as the library chooses",
         .choices = {"udp", "shm", "data-sharing"}},
        {.name = "publish",
         .kind = OptionKind::choice,

@@ -12,7 +12,7 @@ inline constexpr std::uint64_t default_segment_size = 512 << 10;
 enum class Path { udp, shm, data_sharing };
 
 /// What the options and the workload ask of Fast-DDS. A zero leaves the value to the library or to
-/// the user's profile.
+/// the user's profile. A participant's come from the session's workload, an endpoint's from its topic's.
 struct Settings {
   /// Throws a UsageError for options that cannot work.
   Settings(const Options& options, const Workload& workload);

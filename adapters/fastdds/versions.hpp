@@ -52,8 +52,8 @@ inline void disable_intraprocess_delivery() {
 template <typename Codec>
 class TypeOf : public api::TopicDataType {
  public:
-  explicit TypeOf(std::uint32_t size) {
-    set_name(Codec::name);
+  TypeOf(const char* name, std::uint32_t size) {
+    set_name(name);
     max_serialized_type_size = size;
   }
   bool serialize(const void* sample, rtps::SerializedPayload_t& payload,
@@ -98,8 +98,8 @@ inline void disable_intraprocess_delivery() {
 template <typename Codec>
 class TypeOf : public api::TopicDataType {
  public:
-  explicit TypeOf(std::uint32_t size) {
-    setName(Codec::name);
+  TypeOf(const char* name, std::uint32_t size) {
+    setName(name);
     m_typeSize = size;
     auto_fill_type_object(false);
     auto_fill_type_information(false);

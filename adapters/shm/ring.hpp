@@ -19,18 +19,18 @@ class Ring {
     constexpr std::size_t bytes = 1 << 20;
     return std::bit_floor(std::max<std::size_t>(2, bytes / stride_for(max_size)));
   }
-  static std::size_t bytes_for(std::size_t max_size) {
-    return sizeof(Control) + slots_for(max_size) * stride_for(max_size);
+  /// A subscriber's memory holds the doorbell that wakes it, then a ring for each publisher.
+  static std::size_t offset_of(std::size_t publisher, std::size_t max_size) {
+    // A mapping starts on a page, and no page is larger than this.
+    constexpr std::size_t page = 64 << 10;
+    return page + publisher * ((bytes_for(max_size) + page - 1) / page * page);
   }
 
-  /// With `batched`, a sleeping reader is woken only for every 64 KiB and by `wake_reader`. One that
-  /// is woken for each message costs the writer a system call, and then fights it for each cache line.
-  Ring(int memory, std::size_t max_size, bool batched = false)
-      : mapping_(memory, 0, bytes_for(max_size), Mapping::Use::prefaulted),
+  Ring(int memory, std::size_t publisher, std::size_t max_size)
+      : mapping_(memory, offset_of(publisher, max_size), bytes_for(max_size), Mapping::Use::prefaulted),
         control_(*mapping_.as<Control>()),
         slots_(slots_for(max_size)),
-        stride_(stride_for(max_size)),
-        batch_mask_(batched ? (slots_ - 1) / 16 : 0) {}
+        stride_(stride_for(max_size)) {}
 
   bool write(Bytes message, Duration patience) {
     if (position_ - read_ == slots_ && !has_room() &&
@@ -41,30 +41,28 @@ class Ring {
     slot.size = static_cast<std::uint32_t>(message.size());
     std::memcpy(slot.bytes(), message.data(), message.size());
     slot.turn.store(++position_, std::memory_order_release);
-    if ((position_ & batch_mask_) == 0) wake_reader();
     return true;
   }
 
-  void wake_reader() { control_.message.ring(); }
+  /// Whether the last write ended a sixteenth of the ring, which is about 64 KiB.
+  bool ended_a_batch() const { return (position_ & ((slots_ - 1) / 16)) == 0; }
 
-  /// Delivers from the slot, in place.
-  bool read(Sink& sink, Duration patience) {
+  bool has_message() const { return current_slot().turn.load(std::memory_order_acquire) == position_ + 1; }
+
+  /// Delivers the message that it has from its slot, in place.
+  void read(Sink& sink) {
     auto& slot = current_slot();
-    const auto filled = [&] { return slot.turn.load(std::memory_order_acquire) == position_ + 1; };
-    if (!filled() && (patience == 0ns || !control_.message.wait(filled, patience))) return false;
     sink.deliver({slot.bytes(), slot.size});
     // Slots go back a quarter at a time, which spares a blocked writer a wake-up for each.
     if ((++position_ & ((slots_ - 1) / 4)) == 0) {
       control_.read.store(position_, std::memory_order_release);
       control_.room.ring();
     }
-    return true;
   }
 
  private:
   struct Control {
     alignas(cache_line) std::atomic<std::uint32_t> read;
-    Doorbell message;
     Doorbell room;
   };
   struct Slot {
@@ -73,6 +71,9 @@ class Ring {
     std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
   };
 
+  static std::size_t bytes_for(std::size_t max_size) {
+    return sizeof(Control) + slots_for(max_size) * stride_for(max_size);
+  }
   static std::size_t stride_for(std::size_t max_size) {
     return (sizeof(Slot) + max_size + cache_line - 1) / cache_line * cache_line;
   }
@@ -88,7 +89,6 @@ class Ring {
   Control& control_;
   std::size_t slots_;
   std::size_t stride_;
-  std::size_t batch_mask_;
   /// Messages that this side has written or read. It wraps, as do the turns.
   std::uint32_t position_ = 0;
   /// The writer's last look at `Control::read`.

@@ -52,9 +52,15 @@ class TimedSocket {
   Duration receive_patience_{};
 };
 
-/// Connects to the port on 127.0.0.1 that a baseline's subscriber gave as its address.
+/// What a baseline's subscriber gives as its address.
+inline std::string subscriber_address(const std::string& host, int socket) {
+  return host + ":" + std::to_string(local_port(socket));
+}
+
 inline TimedSocket connect_to_subscriber(const std::string& address, int type) {
-  return TimedSocket(connect_socket("127.0.0.1", static_cast<std::uint16_t>(std::stoi(address)), type));
+  const auto colon = address.find(':');
+  const auto port = static_cast<std::uint16_t>(std::stoi(address.substr(colon + 1)));
+  return TimedSocket(connect_socket(address.substr(0, colon), port, type));
 }
 
 }  // namespace mwbench

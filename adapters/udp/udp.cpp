@@ -13,10 +13,12 @@ std::int64_t receive_buffer(const Options& options) {
 class UdpSubscriber final : public Subscriber {
  public:
   // One spare byte shows a datagram that is too long for what it is.
-  UdpSubscriber(Descriptor socket, std::size_t max_size)
-      : socket_(std::move(socket)), buffer_(max_size + 1) {}
+  UdpSubscriber(Descriptor socket, const std::string& host, std::size_t max_size)
+      : socket_(std::move(socket)),
+        address_(subscriber_address(host, socket_.get())),
+        buffer_(max_size + 1) {}
 
-  std::string address() const override { return std::to_string(local_port(socket_.get())); }
+  std::string address() const override { return address_; }
 
   bool receive(Sink& sink, Duration patience) override {
     const auto size = socket_.receive(buffer_, patience);
@@ -26,6 +28,7 @@ class UdpSubscriber final : public Subscriber {
 
  private:
   TimedSocket socket_;
+  std::string address_;
   std::vector<std::byte> buffer_;
 };
 
@@ -52,8 +55,9 @@ class UdpTransport final : public Transport {
  public:
   explicit UdpTransport(Session session) : session_(std::move(session)) {}
 
-  std::unique_ptr<Subscriber> open_subscriber(const Topic& /*topic*/) override {
-    return std::make_unique<UdpSubscriber>(bind_receiver(), session_.workload.max_size);
+  std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
+    return std::make_unique<UdpSubscriber>(bind_receiver(), session_.network.address,
+                                           topic.workload.max_size);
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& /*topic*/,
@@ -67,7 +71,7 @@ class UdpTransport final : public Transport {
 
  private:
   Descriptor bind_receiver() const {
-    auto socket = bind_loopback(SOCK_DGRAM);
+    auto socket = bind_socket(session_.network.address, SOCK_DGRAM);
     if (const auto bytes = receive_buffer(session_.options)) {
       set_socket_option(socket.get(), SOL_SOCKET, SO_RCVBUF, static_cast<int>(bytes));
     }
@@ -94,7 +98,8 @@ Adapter udp() {
                        .help = "SO_RCVBUF to ask for; 4MiB when tuned, the system's when stock",
                        .min = 1}},
           .assess = assess,
-          .open = open_as<UdpTransport>};
+          .open = open_as<UdpTransport>,
+          .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 
 }  // namespace mwbench::adapters

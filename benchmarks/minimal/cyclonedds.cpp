@@ -7,9 +7,9 @@ using namespace mwbench;
 using namespace mwbench::cyclone;
 
 void loop(const minimal::Arguments& arguments) {
-  const Participant participant(minimal::dds_session(arguments), minimal::dds_role(arguments));
-  const auto reader = participant.make_reader({.name = arguments.ping ? "pong" : "ping"});
-  const auto writer = participant.make_writer({.name = arguments.ping ? "ping" : "pong"});
+  Participant participant(minimal::dds_session(arguments), minimal::dds_role(arguments));
+  const auto reader = participant.make_reader(minimal::dds_topic(arguments, !arguments.ping));
+  const auto writer = participant.make_writer(minimal::dds_topic(arguments, arguments.ping));
   const auto waitset = participant.make_waitset(reader);
 
   mwbench_Sample received{};

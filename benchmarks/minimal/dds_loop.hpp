@@ -11,6 +11,10 @@ inline mwbench::Session dds_session(const Arguments& arguments) {
           .private_domain = std::stoi(arguments.address)};
 }
 
+inline mwbench::Topic dds_topic(const Arguments& arguments, bool of_pings) {
+  return {.name = of_pings ? "ping" : "pong", .workload = dds_session(arguments).workload};
+}
+
 inline mwbench::dds::Role dds_role(const Arguments& arguments) {
   return arguments.ping ? mwbench::dds::Role::publisher : mwbench::dds::Role::subscriber;
 }

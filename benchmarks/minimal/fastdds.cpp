@@ -10,8 +10,8 @@ using namespace mwbench::fast_dds;
 
 void loop(const minimal::Arguments& arguments) {
   Participant participant(minimal::dds_session(arguments), minimal::dds_role(arguments));
-  const auto reader = participant.make_reader({.name = arguments.ping ? "pong" : "ping"});
-  const auto writer = participant.make_writer({.name = arguments.ping ? "ping" : "pong"});
+  const auto reader = participant.make_reader(minimal::dds_topic(arguments, !arguments.ping));
+  const auto writer = participant.make_writer(minimal::dds_topic(arguments, arguments.ping));
 
   Sample received;
   api::SampleInfo info;
