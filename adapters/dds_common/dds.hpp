@@ -95,16 +95,21 @@ inline int granted_socket_buffer(int direction, int wanted) {
   return socket_option(probe.get(), SOL_SOCKET, direction) / 2;
 }
 
-/// Both libraries pick an interface by its address. Given another, Fast-DDS would carry on with none.
-inline void require_interface(const std::string& address) {
+inline bool has_interface(const std::string& address) {
   ifaddrs* first = nullptr;
   checked(getifaddrs(&first), "list the network interfaces");
   const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owner(first, freeifaddrs);
   for (const auto* entry = first; entry != nullptr; entry = entry->ifa_next) {
     const auto* own = reinterpret_cast<const sockaddr_in*>(entry->ifa_addr);
     if (own != nullptr && own->sin_family == AF_INET && own->sin_addr.s_addr == inet_addr(address.c_str()))
-      return;
+      return true;
   }
+  return false;
+}
+
+/// Both libraries pick an interface by its address. Given another, Fast-DDS would carry on with none.
+inline void require_interface(const std::string& address) {
+  if (has_interface(address)) return;
   throw Failure(
       fmt::format("DDS needs an address that `ip address` lists on its host, and {} is none", address));
 }

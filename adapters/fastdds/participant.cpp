@@ -112,6 +112,17 @@ rtps::Locator_t locator_of(const std::string& address, std::uint32_t port) {
   return locator;
 }
 
+/// Fast-DDS ignores a peer at another address of its own machine. So where the user named several of those,
+/// all participants there take the same one.
+std::string own_address(const Network& network) {
+  dds::require_interface(network.address);
+  auto lowest = network.address;
+  for (const auto& peer : network.peers) {
+    if (peer < lowest && dds::has_interface(peer)) lowest = peer;
+  }
+  return lowest;
+}
+
 void confine_to_peers(api::DomainParticipantQos& qos, const Session& session,
                       const dds::Discovery& discovery) {
   const auto sockets = transports_of<net::UDPv4TransportDescriptor>(qos);
@@ -119,8 +130,7 @@ void confine_to_peers(api::DomainParticipantQos& qos, const Session& session,
     throw Failure("the profile has a TCP or IPv6 transport but names no peer; add an initialPeersList");
   }
   if (sockets.empty()) return;
-  const auto& address = session.network.address;
-  dds::require_interface(address);
+  const auto address = own_address(session.network);
   for (auto* udp : sockets) {
     udp->interfaceWhiteList = {address};
     udp->maxInitialPeersRange = discovery.peers_range;

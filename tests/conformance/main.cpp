@@ -26,7 +26,7 @@ void enter_a_network_of_its_own() {
   if (geteuid() != 0) become_root_of_a_namespace();
   checked(unshare(CLONE_NEWNET), "make a network namespace");
   const auto script = fmt::format(
-      "PATH=$PATH:/usr/sbin; ip link set lo up; ip address add {} dev lo; ip address add {} dev lo",
+      "PATH=$PATH:/usr/sbin; ip link set lo up; ip address add {}/8 dev lo; ip address add {}/8 dev lo",
       first_host, second_host);
   if (ChildProcess({"/bin/sh", "-ec", script}, {0, 1, 2}).wait(20s) != 0) {
     throw Failure("cannot set up the loopback interface; install iproute2");
