@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mwbench VERSION 0.1.0 DESCRIPTION "Latency and throughput benchmark for messaging middleware"
+project(mwbench VERSION 0.2.0 DESCRIPTION "Latency and throughput benchmark for messaging middleware"
         LANGUAGES C CXX)
 
 option(MWBENCH_TESTS "Build the tests and benchmark tools; every adapter is then required" OFF)

@@ -48,6 +48,8 @@ void Inbox::deliver(Bytes message) {
     // A damaged number must not end the drain.
     if (!intact && identity.seq > lane.reached) return;
   }
+  // The only publisher has finished, so the command to leave is about to come.
+  patience_ = identity.phase == Phase::closing_probe && job.senders == 1 ? 1ms : patience_slice;
   lane.note_progress(identity);
   if (progress_bell_ != nullptr) progress_bell_->ring();
 }

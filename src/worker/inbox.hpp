@@ -21,7 +21,7 @@ class Inbox final : public Sink {
 
   /// One turn of the receive mode: at most one slice long. False if nothing came.
   bool receive_from(Subscriber& subscriber) {
-    if (mode_ == ReceiveMode::event) return subscriber.receive(*this, patience_slice);
+    if (mode_ == ReceiveMode::event) return subscriber.receive(*this, patience_);
     return poll(subscriber);
   }
 
@@ -50,6 +50,7 @@ class Inbox final : public Sink {
   std::uint64_t first_tag_;
   std::vector<Lane> lanes_;
 
+  Duration patience_ = patience_slice;
   TimePoint stamp_;
   TimePoint called_;
   TimePoint next_poll_;

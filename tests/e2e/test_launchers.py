@@ -59,8 +59,8 @@ def test_a_drift_of_50_ppm_is_corrected(mwbench):
 def test_a_bound_too_wide_is_said_and_leaves_a_budget_unjudged(mwbench, tmp_path):
     slow = tmp_path / "slow.py"
     slow.write_text("import os, time\nwhile data := os.read(0, 65536):\n    time.sleep(0.02)\n    os.write(1, data)\n")
-    run = mwbench.run(*PACED, "-t", "tcp", "--budget", "p50<1ms", expect=4,
-                      "--launch", f"subscriber=/usr/bin/python3 {shlex.quote(str(slow))} | {shifted(1000)}")
+    run = mwbench.run(*PACED, "-t", "tcp", "--budget", "p50<1us",
+                      "--launch", f"subscriber=/usr/bin/python3 {shlex.quote(str(slow))} | {shifted(1000)}", expect=4)
     assert run.trial["clock_error_ns"] >= 10_000_000 and "clock_uncertain" in codes(run.trial)
     assert "over a tenth of their median" in " ".join(run.stdout.split())
 
