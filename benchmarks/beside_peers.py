@@ -53,7 +53,7 @@ def round_trips(arguments: Arguments) -> Iterator[Row]:
 
 def beside_minimal_loops(names: list[str], target: str, arguments: Arguments) -> Iterator[Row]:
     for name in names:
-        brokered = name in ("mqtt", "rabbitmq", "proton", "jms")
+        brokered = name in ("mqtt", "rabbitmq", "proton", "jms", "nats")
         count = 3000 if brokered else 20_000
         with private_broker(name) if brokered else contextlib.nullcontext("") as url:
             for size in arguments.sizes:
@@ -180,7 +180,8 @@ def main() -> None:
     parser.add_argument("--rates", type=numbers, default=[20, 1000, 10_000], help="of the pacer")
     parser.add_argument("--samples", type=int, default=10_000_000, help="to save")
     parser.add_argument("--adapters", nargs="+", help="to compare with their minimal loops",
-                        default=["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "proton,broker=none", "jms"])
+                        default=["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "proton,broker=none", "jms",
+                                 "zeromq", "nats"])
     arguments = parser.parse_args()
     print("| Work | mwbench | Beside | Its figure | Ratio (range) | Target |\n|---|--:|---|--:|--:|---|")
     for part in arguments.only:

@@ -53,11 +53,15 @@ std::string tls_fault(int socket, const BrokerAddress& address) {
                      reason.empty() ? "no answer" : reason);
 }
 
-[[noreturn]] void fail_to_connect(const BrokerAddress& address, const std::string& cause) {
+}  // namespace
+
+void fail_to_connect(const BrokerAddress& address, const std::string& cause) {
   throw Failure("cannot connect to " + address.endpoint() + ": " + cause);
 }
 
-}  // namespace
+void diagnose_tls(int socket, const BrokerAddress& address) {
+  if (const auto fault = tls_fault(socket, address); !fault.empty()) fail_to_connect(address, fault);
+}
 
 void fail_unanswered(const BrokerAddress& address) {
   fail_to_connect(address, fmt::format("no answer in {} s; check the host, the port and whether it uses TLS",
@@ -66,9 +70,7 @@ void fail_unanswered(const BrokerAddress& address) {
 
 void fail_with_diagnosis(const BrokerAddress& address, const std::string& advice) {
   const auto socket = connect_socket(address.host, address.port, SOCK_STREAM);
-  if (const auto fault = address.tls ? tls_fault(socket.get(), address) : ""; !fault.empty()) {
-    fail_to_connect(address, fault);
-  }
+  if (address.tls) diagnose_tls(socket.get(), address);
   fail_to_connect(address, fmt::format("it broke off the login; {}{}", advice,
                                        address.tls ? "" : ", and whether this port needs TLS"));
 }

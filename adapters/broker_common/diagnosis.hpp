@@ -6,6 +6,11 @@
 
 namespace mwbench {
 
+[[noreturn]] void fail_to_connect(const BrokerAddress& address, const std::string& cause);
+
+/// Tries TLS on a connected socket, and throws a Failure that says why if it does not work.
+void diagnose_tls(int socket, const BrokerAddress& address);
+
 /// For a broker that let `connect_patience` pass.
 [[noreturn]] void fail_unanswered(const BrokerAddress& address);
 

@@ -8,7 +8,7 @@ import time
 from harness import codes, wait_until
 
 TIMEOUT = 2
-BROKERED = ["mqtt", "rabbitmq", "proton", "jms"]
+BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats"]
 # The victims, the signal, and the notice that must name it.
 FAULTS = {
     "broker killed": (lambda run: run.broker_processes(), signal.SIGKILL, "broker_died"),
@@ -55,4 +55,13 @@ def interrupt(run, signal_number):
 def measure_a_while(run):
     run.wait_for_measuring()
     time.sleep(0.3)
+    return run
+
+
+def pause_subscriber(run, seconds):
+    """Stops the first subscriber for a while, once measuring has begun."""
+    subscriber = run.wait_for_measuring().workers()[1]
+    os.kill(subscriber, signal.SIGSTOP)
+    time.sleep(seconds)
+    os.kill(subscriber, signal.SIGCONT)
     return run

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MWBENCH_BUILD", ROOT / "build"))
 EXECUTABLE = BUILD / "mwbench"
 
-MIDDLEWARES = ["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "jms"]
+MIDDLEWARES = ["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "jms", "zeromq", "nats"]
 BASELINES = ["tcp", "udp", "shm"]
 # For tests that are not about scheduling, so that they need no privilege and no idle machine.
 ORDINARY = ["--priority", "none", "--cpus", "none", "--cpu-idle", "allow"]

@@ -106,6 +106,26 @@ use_identity_as_username true
         yield broker
 
 
+@contextlib.contextmanager
+def nats(folder, certificates):
+    """A server for each port, with the default limits. USER may use only subjects under mwbench. and plant."""
+    broker = Broker(*free_ports(3), folder)
+    subjects = ["mwbench.>", "plant.>"]
+    user = {"permissions": {"publish": subjects, "subscribe": subjects}}
+    by_password = {"authorization": {"users": [user | {"user": USER, "password": PASSWORD}]}}
+    tls = {"cert_file": str(certificates.server), "key_file": str(certificates.server_key)}
+    servers = {broker.port: by_password,
+               broker.tls_port: by_password | {"tls": tls},
+               broker.certificate_port: {"authorization": {"users": [user | {"user": f"CN={USER}"}]},
+                                         "tls": tls | {"ca_file": str(certificates.ca), "verify_and_map": True}}}
+    with contextlib.ExitStack() as stack:
+        for port, settings in servers.items():
+            file = folder / f"{port}.conf"
+            file.write_text(json.dumps({"listen": f"127.0.0.1:{port}", **settings}, indent=1))
+            stack.enter_context(running(["/usr/sbin/nats-server", "-c", file], folder / f"{port}.log", "is ready"))
+        yield broker
+
+
 def rabbitmq_definitions(queues):
     allowed = {"/": ".*", "plant": r"^(plant\..*|amq\.default)$"}
     return {

@@ -19,7 +19,8 @@ def assert_keeps_its_samples(run, trial):
 @pytest.mark.parametrize("transport, fault", [
     *((transport, fault) for transport in BROKERED for fault in ["broker killed", "broker frozen"]),
     ("tcp", "publisher killed"), ("fastdds,path=shm", "publisher hung"),
-    ("fastdds,path=data-sharing", "subscriber crashed"), ("udp", "subscriber hung")])
+    ("fastdds,path=data-sharing", "subscriber crashed"), ("udp", "subscriber hung"),
+    ("zeromq", "subscriber crashed")])
 def test_a_fault_fails_its_trial_and_no_other(mwbench, transport, fault):
     run = measure_a_while(start_victim(mwbench, transport))
     failed = strike(run, fault)

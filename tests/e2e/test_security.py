@@ -18,12 +18,14 @@ class Target:
     scheme: str
     broker: secured_brokers.Broker
     certificates: secured_brokers.Certificates
+    tls_scheme: str = ""
 
     def plain(self, login=LOGIN, port=None):
         return f"{self.transport},url={self.scheme}://{login}@127.0.0.1:{port or self.broker.port}"
 
     def tls(self, *options, login=LOGIN, host="localhost", port=None):
-        url = f"{self.scheme}s://{login}{'@' if login else ''}{host}:{port or self.broker.tls_port}"
+        scheme = self.tls_scheme or self.scheme + "s"
+        url = f"{scheme}://{login}{'@' if login else ''}{host}:{port or self.broker.tls_port}"
         return ",".join([self.transport, f"url={url}", *options])
 
     def by_certificate(self, certificate, key):
@@ -40,13 +42,15 @@ def targets(tmp_path_factory):
     new_folder = tmp_path_factory.mktemp
     certificates = secured_brokers.Certificates(new_folder("certificates"))
     with secured_brokers.mosquitto(new_folder("mosquitto"), certificates) as mosquitto, \
+         secured_brokers.nats(new_folder("nats"), certificates) as nats, \
          secured_brokers.rabbitmq(new_folder("rabbitmq"), certificates) as rabbitmq:
         yield {"mqtt": Target("mqtt", "mqtt", mosquitto, certificates),
+               "nats": Target("nats", "nats", nats, certificates, "tls"),
                "rabbitmq": Target("rabbitmq", "amqp", rabbitmq, certificates),
                "proton": Target("proton", "amqp", rabbitmq, certificates)}
 
 
-@pytest.fixture(params=["mqtt", "rabbitmq", "proton"])
+@pytest.fixture(params=["mqtt", "rabbitmq", "proton", "nats"])
 def target(request, targets):
     return targets[request.param]
 
@@ -91,12 +95,12 @@ def test_verification_can_be_turned_off(mwbench, target):
     assert_works(mwbench, target.tls("tls_verify=false", host=UNLISTED_HOST))
 
 
-@pytest.mark.parametrize("name", ["mqtt", "rabbitmq"])
+@pytest.mark.parametrize("name", ["mqtt", "rabbitmq", "nats"])
 def test_a_certificate_for_an_ip_address_works(mwbench, targets, name):
     assert_works(mwbench, targets[name].tls(targets[name].trusting, host="127.0.0.1"))
 
 
-@pytest.mark.parametrize("name", ["mqtt", "rabbitmq"])
+@pytest.mark.parametrize("name", ["mqtt", "rabbitmq", "nats"])
 def test_the_systems_certificates_are_trusted_by_default(mwbench, targets, name):
     assert_works(mwbench, targets[name].tls(), env={"SSL_CERT_FILE": str(targets[name].certificates.ca)})
 
@@ -128,7 +132,7 @@ def test_a_client_certificate_from_an_unknown_ca_is_named(mwbench, target):
     assert_fails_quickly(mwbench, strange, "certificate")
 
 
-@pytest.mark.parametrize("name", ["mqtt", "rabbitmq"])
+@pytest.mark.parametrize("name", ["mqtt", "rabbitmq", "nats"])
 def test_a_key_of_another_certificate_is_refused_before_anything_starts(mwbench, targets, name):
     certificates = targets[name].certificates
     mismatched = targets[name].by_certificate(certificates.client, certificates.other_key)
