@@ -4,12 +4,13 @@
     gate_study.py measure STUDY --transport udp --rounds 100     on an idle machine; resumes
     gate_study.py judge STUDY                                    prints the rates as Markdown
 
-A round is one `mwbench run` of a short ping-pong that interleaves the variants. All go through
+A round has an `mwbench run` of a short ping-pong for each plant, interleaved with the base. Both go through
 `executable=` and the preloaded tests/tools/slow_send.cpp, so they differ only in the delay. Build with the
 preset `test`.
 """
 
 import argparse
+import itertools
 import json
 import shlex
 import statistics
@@ -22,7 +23,7 @@ from pathlib import Path
 from large_results import Document, read_summary, write_summary
 
 ROUND_REPEATS = 10
-PING_PONG = ["ping-pong", "--duration", "30ms", "--warmup", "200", "--format", "none"]
+PING_PONG = ["ping-pong", "--count", "1000", "--warmup", "200", "--format", "none"]
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,10 @@ class Plant:
     # In median round trips.
     delay: float
     every_send: int = 1
-    every_round: int = 1
 
 
-# The stall is far from the limit of detection, so most of the time goes to the others.
-PLANTS = [Plant("base", 0), Plant("identical", 0), Plant("slower", 0.1),
-          Plant("stalling", 10, every_send=50, every_round=4)]
+BASE = Plant("base", 0)
+PLANTS = [Plant("identical", 0), Plant("slower", 0.1), Plant("stalling", 10, every_send=50)]
 
 
 def write_slowed_executable(file: Path, build: Path, delay_ns: int, every: int = 1) -> None:
@@ -69,22 +68,21 @@ def measure(build: Path, folder: Path, transport: str, rounds: int, seconds: flo
     latest = folder / "pilot"
     if not latest.exists():
         run(build, [f"{transport},label=base"], 3, 0, latest)
-    for number in range(1, rounds + 1):
-        began = time.monotonic()
-        out = folder / f"round-{number:04}"
+    for number, plant in itertools.product(range(1, rounds + 1), PLANTS):
+        out = folder / f"round-{number:04}-{plant.label}"
         if not out.exists():
-            # From the round before, because a machine's speed drifts.
+            if time.monotonic() > deadline:
+                return
+            # From the run before, because a machine's speed drifts.
             median = median_round_trip(read_summary(latest))
             variants = []
-            for plant in (plant for plant in PLANTS if (number - 1) % plant.every_round == 0):
-                file = folder / plant.label
-                write_slowed_executable(file, build, round(plant.delay * median), plant.every_send)
-                variants.append(f"{transport},label={plant.label},executable={file}")
+            for side in (BASE, plant):
+                file = folder / side.label
+                write_slowed_executable(file, build, round(side.delay * median), side.every_send)
+                variants.append(f"{transport},label={side.label},executable={file}")
             run(build, variants, ROUND_REPEATS, number, out)
-            print(f"{transport}: round {number} took {time.monotonic() - began:.1f} s", flush=True)
+            print(transport, out.name, flush=True)
         latest = out
-        if 2 * time.monotonic() - began > deadline:
-            return
 
 
 def comparisons(build: Path, rounds: list[Document], label: str, repeats: int, flags: list[str]) -> list[Document]:
@@ -116,7 +114,7 @@ def caught(answers: list[Document], metric: str) -> str:
 
 
 def rates(build: Path, rounds: list[Document], repeats: int, flags: list[str]) -> list[str]:
-    identical, slower, stalling = (comparisons(build, rounds, plant.label, repeats, flags) for plant in PLANTS[1:])
+    identical, slower, stalling = (comparisons(build, rounds, plant.label, repeats, flags) for plant in PLANTS)
     changes = [row["change"] for row in rows_of(slower, "p50")]
     return [share([answer["exit_status"] == 1 for answer in identical]), caught(slower, "p50"),
             caught(stalling, "p99"), caught(stalling, "p50"),
@@ -130,7 +128,7 @@ def judge(build: Path, study: Path) -> None:
     remarks = []
     for folder in sorted(study.iterdir()):
         rounds = [read_summary(one) for one in sorted(folder.glob("round-*"))]
-        for repeats, paired in [(5, False), (10, False), (20, False), (10, True), (20, True)]:
+        for repeats, paired in itertools.product([10, 20, 30], [False, True]):
             cells = rates(build, rounds, repeats, ["--paired"] if paired else [])
             lines.append([folder.name, str(repeats), "`--paired`" if paired else "default", *cells])
         notices = [[n["code"] for n in trial["notices"]] for summary in rounds for trial in summary["trials"]]
@@ -146,7 +144,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--transport", default="udp", help="one that sends through a socket")
     parser.add_argument("--rounds", type=int, default=100, help="in all, with those already there")
-    parser.add_argument("--seconds", type=float, default=3600, help="start no round that would end later")
+    parser.add_argument("--seconds", type=float, default=3600, help="start no run after so long")
     given = parser.parse_args()
     build, study = given.build.resolve(), given.study.resolve()
     if given.step == "measure":
