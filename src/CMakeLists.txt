@@ -26,7 +26,8 @@ file(GLOB web_files CONFIGURE_DEPENDS report/web/*.html report/web/*.css report/
 mwbench_embed(mwbench_report embedded_web ${CMAKE_CURRENT_SOURCE_DIR}/report/web ${web_files})
 mwbench_embed_chart_library(mwbench_report)
 
-mwbench_stage(runner runner mwbench_results)
+mwbench_stage(host host mwbench_results)
+mwbench_stage(runner runner mwbench_host)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mwbench ${cli_sources})

@@ -8,7 +8,7 @@ target_compile_definitions(conformance_tests PRIVATE
                            MWBENCH_VARIANTS="${CMAKE_CURRENT_SOURCE_DIR}/conformance/variants")
 
 add_executable(private-broker tools/private_broker.cpp)
-target_link_libraries(private-broker PRIVATE mwbench_runner mwbench_registry)
+target_link_libraries(private-broker PRIVATE mwbench_host mwbench_registry)
 
 add_dependencies(conformance_tests mwbench)
 add_dependencies(private-broker mwbench)
@@ -32,7 +32,7 @@ set_target_properties(call_counter PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
 
 # Always compiled, so that it cannot fall behind; scripts/soak links it with libFuzzer.
 add_library(fuzz_entry OBJECT fuzz/fuzz_parsers.cpp)
-target_link_libraries(fuzz_entry PUBLIC mwbench_runner mwbench_report mwbench_registry)
+target_link_libraries(fuzz_entry PUBLIC mwbench_host mwbench_report mwbench_registry)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz_parsers)
   target_link_libraries(fuzz_parsers PRIVATE fuzz_entry -fsanitize=fuzzer)

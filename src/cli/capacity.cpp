@@ -22,14 +22,14 @@ RateSearch::Bounds bounds_from(const Arguments& arguments) {
 }
 
 /// One deployment for each search.
-Plan outlines_from(std::vector<Scenario>& scenarios, double rate, std::uint64_t seed, const HostPlan& hosts) {
-  for (auto& scenario : scenarios) {
+Plan outlines_from(RunRequest request, double rate) {
+  for (auto& scenario : request.scenarios) {
     if (!scenario.streams.empty())
       throw UsageError(scenario.origin + ": capacity searches one rate, so it takes no streams");
     scenario.settings["rate"] = {std::to_string(rate), "--min-rate"};
     scenario.settings.erase("ramp");
   }
-  auto plan = make_plan(scenarios, built_registry(), 1, seed, hosts);
+  auto plan = make_plan(request.scenarios, built_registry(), 1, request.seed, request.hosts);
   for (const auto& outline : plan) {
     if (outline.streams.front().budget.empty())
       throw UsageError("capacity needs a budget, such as --budget 'p99<1ms,lost=0'");
@@ -65,23 +65,18 @@ void search_all(const Plan& outlines, CapacityRules rules, bool own_length, Resu
 }
 
 int capacity(const Arguments& arguments) {
-  CapacityRules rules{bounds_from(arguments), repeats_from(arguments, 3)};
-  const auto seed = seed_from(arguments);
-  const auto format = format_from(arguments);
-  const bool strict = arguments.is_on("--strict");
-  const bool json = arguments.is_on("--json");
-  auto scenarios = scenarios_from(arguments);
-  const auto host_plan = hosts_from(arguments);
-  const auto outlines = outlines_from(scenarios, rules.bounds.first, seed, host_plan);
-  Hosts hosts(host_plan, outlines, built_registry());
-  check_machine(outlines, hosts, strict);
+  const RunRequest request(arguments, 3);
+  CapacityRules rules{bounds_from(arguments), request.repeats};
+  const auto outlines = outlines_from(request, rules.bounds.first);
+  Hosts hosts(request.hosts, outlines, built_registry());
+  check_machine(outlines, hosts, request.strict);
   rules.memory = hosts.memory();
 
   catch_stop_signals();
-  auto folder = open_folder(arguments, format, fresh_summary(scenarios, seed, hosts));
+  auto folder = open_folder(arguments, request.format, fresh_summary(request, hosts));
   search_all(outlines, rules, arguments.value("--count") || arguments.value("--duration"), folder,
-             {folder, hosts, strict});
-  finish_run(folder, json);
+             {folder, hosts, request.strict});
+  finish_run(folder, request.json);
   return exit_status_of(folder.summary());
 }
 

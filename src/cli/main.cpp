@@ -3,9 +3,9 @@
 
 #include "cli/command.hpp"
 #include "cli/parser.hpp"
+#include "host/host_service.hpp"
+#include "host/keeper.hpp"
 #include "report/text_table.hpp"
-#include "runner/host_service.hpp"
-#include "runner/keeper.hpp"
 #include "scenario/variant.hpp"
 #include "worker/worker.hpp"
 

@@ -33,32 +33,29 @@ void run_plan(const Plan& plan, Runner runner) {
 }
 
 int run(const Arguments& arguments) {
-  const auto scenarios = scenarios_from(arguments);
-  const auto seed = seed_from(arguments);
-  const auto format = format_from(arguments);
-  const bool strict = arguments.is_on("--strict");
-  const bool json = arguments.is_on("--json");
-  const auto host_plan = hosts_from(arguments);
-  auto plan = make_plan(scenarios, built_registry(), repeats_from(arguments, 1), seed, host_plan);
+  const RunRequest request(arguments, 1);
+  auto plan = make_plan(request.scenarios, built_registry(), request.repeats, request.seed, request.hosts);
   if (arguments.is_on("--dry-run")) {
     // It starts no launcher, so it knows nothing of those machines.
-    if (!host_plan.launches()) check_machine(plan, {host_plan, plan, built_registry()}, strict);
-    print(json ? plan_as_json(plan, format) : plan_as_text(plan, format, wants_colour(STDOUT_FILENO)));
+    if (!request.hosts.launches())
+      check_machine(plan, {request.hosts, plan, built_registry()}, request.strict);
+    print(request.json ? plan_as_json(plan, request.format)
+                       : plan_as_text(plan, request.format, wants_colour(STDOUT_FILENO)));
     return exit_success;
   }
 
-  Hosts hosts(host_plan, plan, built_registry());
-  check_machine(plan, hosts, strict);
+  Hosts hosts(request.hosts, plan, built_registry());
+  check_machine(plan, hosts, request.strict);
   const bool resume = arguments.is_on("--resume");
-  if (!resume) check_disk(plan, format, arguments.value("--out").value_or("mwbench-results"));
-  auto fresh = fresh_summary(scenarios, seed, hosts);
+  if (!resume) check_disk(plan, request.format, arguments.value("--out").value_or("mwbench-results"));
+  auto fresh = fresh_summary(request, hosts);
   fresh.planned_trials = count_trials(plan);
-  fresh.plan_digest = digest_of(plan, host_plan);
+  fresh.plan_digest = digest_of(plan, request.hosts);
   catch_stop_signals();
-  auto folder = open_folder(arguments, format, fresh);
+  auto folder = open_folder(arguments, request.format, fresh);
   if (resume) plan = unfinished_part(plan, fresh, folder);
-  run_plan(plan, {folder, hosts, strict});
-  finish_run(folder, json);
+  run_plan(plan, {folder, hosts, request.strict});
+  finish_run(folder, request.json);
   return exit_status_of(folder.summary());
 }
 

@@ -28,6 +28,30 @@ Scenario overrides_from(const Arguments& arguments) {
   return overrides;
 }
 
+std::vector<Scenario> scenarios_from(const Arguments& arguments) {
+  const auto overrides = overrides_from(arguments);
+  std::vector<Scenario> scenarios;
+  for (const auto& operand : arguments.operands)
+    scenarios.emplace_back(load_scenario(operand)).override_with(overrides);
+  return scenarios;
+}
+
+std::size_t repeats_from(const Arguments& arguments, std::size_t otherwise) {
+  return parse_at("--repeat", [&] {
+    const auto repeats = parse_count(arguments.value("--repeat").value_or(std::to_string(otherwise)));
+    if (repeats < 1 || repeats > most_trials)
+      throw UsageError(fmt::format("must be from 1 to {}", most_trials));
+    return repeats;
+  });
+}
+
+SampleFormat format_from(const Arguments& arguments) {
+  const auto typed = arguments.value("--format").value_or("csv");
+  const auto name = parse_at("--format", [&] { return parse_choice(typed, {"csv", "json", "none"}); });
+  if (name == "none") return SampleFormat::none;
+  return name == "json" ? SampleFormat::json : SampleFormat::csv;
+}
+
 }  // namespace
 
 std::vector<Flag> run_flags() {
@@ -67,47 +91,23 @@ std::vector<Flag> run_flags() {
   return flags;
 }
 
-std::vector<Scenario> scenarios_from(const Arguments& arguments) {
-  const auto overrides = overrides_from(arguments);
-  std::vector<Scenario> scenarios;
-  for (const auto& operand : arguments.operands)
-    scenarios.emplace_back(load_scenario(operand)).override_with(overrides);
-  return scenarios;
-}
+RunRequest::RunRequest(const Arguments& arguments, std::size_t usual_repeats)
+    : scenarios(scenarios_from(arguments)),
+      hosts(parse_host_plan(arguments.values("--launch"), arguments.values("--address"),
+                            arguments.values("--remote-executable"))),
+      repeats(repeats_from(arguments, usual_repeats)),
+      seed(parse_at("--seed", [&] { return parse_count(arguments.value("--seed").value_or("1")); })),
+      format(format_from(arguments)),
+      strict(arguments.is_on("--strict")),
+      json(arguments.is_on("--json")) {}
 
-HostPlan hosts_from(const Arguments& arguments) {
-  return parse_host_plan(arguments.values("--launch"), arguments.values("--address"),
-                         arguments.values("--remote-executable"));
-}
-
-std::uint64_t seed_from(const Arguments& arguments) {
-  return parse_at("--seed", [&] { return parse_count(arguments.value("--seed").value_or("1")); });
-}
-
-std::size_t repeats_from(const Arguments& arguments, std::size_t otherwise) {
-  return parse_at("--repeat", [&] {
-    const auto repeats = parse_count(arguments.value("--repeat").value_or(std::to_string(otherwise)));
-    if (repeats < 1 || repeats > most_trials)
-      throw UsageError(fmt::format("must be from 1 to {}", most_trials));
-    return repeats;
-  });
-}
-
-SampleFormat format_from(const Arguments& arguments, SampleFormat otherwise) {
-  const auto typed = arguments.value("--format");
-  if (!typed) return otherwise;
-  const auto name = parse_at("--format", [&] { return parse_choice(*typed, {"csv", "json", "none"}); });
-  if (name == "none") return SampleFormat::none;
-  return name == "json" ? SampleFormat::json : SampleFormat::csv;
-}
-
-Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed, const Hosts& hosts) {
-  Summary summary{.started = utc_now(), .seed = seed, .environment = hosts.facts(0).environment};
+Summary fresh_summary(const RunRequest& request, const Hosts& hosts) {
+  Summary summary{.started = utc_now(), .seed = request.seed, .environment = hosts.facts(0).environment};
   std::vector<std::string> launched;
   for (std::size_t host = 1; host < hosts.size(); ++host)
     launched.push_back(text_in(hosts.facts(host).environment, "host"));
   if (!launched.empty()) summary.environment["launched_hosts"] = fmt::format("{}", fmt::join(launched, ", "));
-  for (const auto& scenario : scenarios) summary.descriptions[scenario.name] = scenario.description;
+  for (const auto& scenario : request.scenarios) summary.descriptions[scenario.name] = scenario.description;
   return summary;
 }
 

@@ -11,16 +11,23 @@ namespace mwbench {
 /// Transports, budget, output and every setting.
 std::vector<Flag> run_flags();
 
-/// The operands, loaded and overridden by the flags.
-std::vector<Scenario> scenarios_from(const Arguments& arguments);
+/// What those flags ask for.
+struct RunRequest {
+  /// Throws a UsageError. `usual_repeats` applies without --repeat.
+  RunRequest(const Arguments& arguments, std::size_t usual_repeats);
 
-HostPlan hosts_from(const Arguments& arguments);
-std::uint64_t seed_from(const Arguments& arguments);
-std::size_t repeats_from(const Arguments& arguments, std::size_t otherwise);
-SampleFormat format_from(const Arguments& arguments, SampleFormat otherwise = SampleFormat::csv);
+  /// The operands, loaded and overridden by the flags.
+  std::vector<Scenario> scenarios;
+  HostPlan hosts;
+  std::size_t repeats;
+  std::uint64_t seed;
+  SampleFormat format;
+  bool strict;
+  bool json;
+};
 
 /// A summary with no trials yet.
-Summary fresh_summary(const std::vector<Scenario>& scenarios, std::uint64_t seed, const Hosts& hosts);
+Summary fresh_summary(const RunRequest& request, const Hosts& hosts);
 ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const Summary& fresh);
 
 /// Saves the summary, and prints it or its tables.

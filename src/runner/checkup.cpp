@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "analysis/statistics.hpp"
-#include "runner/placement.hpp"
+#include "host/placement.hpp"
 #include "scenario/units.hpp"
 #include "scenario/variant.hpp"
 #include "system/host.hpp"

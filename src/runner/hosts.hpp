@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/local_host.hpp"
+#include "host/local_host.hpp"
 #include "scenario/plan.hpp"
 
 namespace mwbench {

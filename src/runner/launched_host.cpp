@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runner/worker_group.hpp"
+#include "host/worker_group.hpp"
 #include "scenario/units.hpp"
 
 namespace mwbench {
@@ -45,6 +45,7 @@ LaunchedHost::~LaunchedHost() {
 
 Answer LaunchedHost::carry_out(const Order& order, const Meanwhile& meanwhile) {
   if (!link_) throw HostLost(name_ + " is lost");
+  const bool introduces = std::holds_alternative<Introduce>(order);
   std::optional<Answer> answer;
   try {
     if (link_->send(order)) answer = link_->receive<Answer>(meanwhile);
@@ -58,10 +59,11 @@ Answer LaunchedHost::carry_out(const Order& order, const Meanwhile& meanwhile) {
   if (!answer) {
     const auto status = launcher_.wait(200ms);
     fell_silent_ = !status;
-    lose(status ? "is gone: its launcher " + describe_exit(*status)
-                : "stopped answering for " + format_time(longest_silence_));
+    lose(status
+             ? "is gone: its launcher " + describe_exit(*status)
+             : "did not answer for " + format_time(longest_silence_ + (introduces ? launch_allowance : 0ns)));
   }
-  if (std::holds_alternative<Introduce>(order)) link_->limit_silence(longest_silence_);
+  if (introduces) link_->limit_silence(longest_silence_);
   if (const auto* refusal = std::get_if<Refusal>(&*answer)) throw Failure(refusal->cause);
   return std::move(*answer);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runner/host.hpp"
-#include "runner/link.hpp"
+#include "host/host.hpp"
+#include "host/link.hpp"
 #include "scenario/host_plan.hpp"
 #include "system/process.hpp"
 

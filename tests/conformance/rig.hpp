@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "flow.hpp"
-#include "runner/private_broker.hpp"
+#include "host/private_broker.hpp"
 #include "variants.hpp"
 
 namespace mwbench::conformance {

@@ -6,10 +6,10 @@
 
 #include <cstdlib>
 
+#include "host/orders.hpp"
 #include "mwbench/shared_memory.hpp"
 #include "report/terminal.hpp"
 #include "results/summary_csv.hpp"
-#include "runner/orders.hpp"
 #include "scenario/cpu_choice.hpp"
 #include "scenario/plan.hpp"
 #include "scenario/units.hpp"

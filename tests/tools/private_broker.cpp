@@ -2,7 +2,7 @@
 // Starts the broker that mwbench would, for tests and peers to use. Prints its URL, then its process
 // ids, and keeps it until standard input closes.
 
-#include "runner/private_broker.hpp"
+#include "host/private_broker.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
-#include "runner/placement.hpp"
+#include "host/placement.hpp"
 
+#include "host/recording.hpp"
 #include "refusal.hpp"
-#include "runner/recording.hpp"
 #include "scenario/cpu_choice.hpp"
 
 namespace mwbench {

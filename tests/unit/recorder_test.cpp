@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runner/recording.hpp"
+#include "host/recording.hpp"
 #include "system/files.hpp"
 
 namespace mwbench {

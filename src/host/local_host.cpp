@@ -1,4 +1,4 @@
-#include "runner/local_host.hpp"
+#include "host/local_host.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "runner/keeper.hpp"
+#include "host/keeper.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "runner/placement.hpp"
+#include "host/placement.hpp"
 
 #include <fmt/format.h>
 

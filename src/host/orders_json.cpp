@@ -1,5 +1,5 @@
+#include "host/orders.hpp"
 #include "results/records_json.hpp"
-#include "runner/orders.hpp"
 #include "worker/messages_json.hpp"
 
 template <>

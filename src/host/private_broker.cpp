@@ -1,4 +1,4 @@
-#include "runner/private_broker.hpp"
+#include "host/private_broker.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "runner/recording.hpp"
+#include "host/recording.hpp"
 
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "runner/broker_pool.hpp"
+#include "host/broker_pool.hpp"
 
 #include <csignal>
 

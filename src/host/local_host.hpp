@@ -1,9 +1,9 @@
 #pragma once
 
+#include "host/broker_pool.hpp"
+#include "host/crew.hpp"
+#include "host/host.hpp"
 #include "results/result_folder.hpp"
-#include "runner/broker_pool.hpp"
-#include "runner/crew.hpp"
-#include "runner/host.hpp"
 
 namespace mwbench {
 

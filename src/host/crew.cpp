@@ -1,4 +1,4 @@
-#include "runner/crew.hpp"
+#include "host/crew.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
-#include "runner/host_service.hpp"
+#include "host/host_service.hpp"
 
 #include <poll.h>
 
-#include "runner/link.hpp"
-#include "runner/local_host.hpp"
+#include "host/link.hpp"
+#include "host/local_host.hpp"
 
 namespace mwbench {
 

@@ -1,4 +1,4 @@
-#include "runner/watchdog.hpp"
+#include "host/watchdog.hpp"
 
 #include <latch>
 

@@ -1,4 +1,4 @@
-#include "runner/worker_group.hpp"
+#include "host/worker_group.hpp"
 
 #include <fmt/format.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "runner/private_broker.hpp"
+#include "host/private_broker.hpp"
 
 namespace mwbench {
 

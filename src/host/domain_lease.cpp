@@ -1,4 +1,4 @@
-#include "runner/domain_lease.hpp"
+#include "host/domain_lease.hpp"
 
 #include <fmt/format.h>
 #include <sys/socket.h>

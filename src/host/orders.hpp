@@ -2,9 +2,9 @@
 
 #include <variant>
 
+#include "host/placement.hpp"
+#include "host/recording.hpp"
 #include "results/summary.hpp"
-#include "runner/placement.hpp"
-#include "runner/recording.hpp"
 
 // What the runner tells a host, its own or a launched one. Each order names the type of its answer.
 // Times are on the clock of that host.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "runner/broker_pool.hpp"
-#include "runner/domain_lease.hpp"
-#include "runner/orders.hpp"
-#include "runner/watchdog.hpp"
-#include "runner/worker_group.hpp"
+#include "host/broker_pool.hpp"
+#include "host/domain_lease.hpp"
+#include "host/orders.hpp"
+#include "host/watchdog.hpp"
+#include "host/worker_group.hpp"
 #include "scenario/registry.hpp"
 
 namespace mwbench {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/orders.hpp"
+#include "host/orders.hpp"
 
 namespace mwbench {
 
