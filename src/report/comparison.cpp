@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "report/wording.hpp"
@@ -18,8 +19,6 @@ std::size_t repeats_with(const Entry& entry, Status status) {
 bool ran(const std::optional<Entry>& entry) {
   return entry && repeats_with(*entry, Status::skipped) < entry->repeats.size();
 }
-
-bool measured(const Entry& entry) { return std::ranges::any_of(entry.repeats, &Trial::measured); }
 
 bool any_counted(const Entry& entry, std::uint64_t Counts::* count) {
   return std::ranges::any_of(entry.repeats, [&](const Trial* trial) {
@@ -68,8 +67,12 @@ std::optional<Ruling> rule_on_status(const Counterparts& pair) {
       return Ruling{Judgement::improvement, "BASE was " + describe_repeats(*before, status)};
     }
   }
-  if (ran(before) && !measured(*before)) return Ruling{Judgement::unjudged, "BASE has no whole repeat"};
+  if (ran(before) && !before->measured()) return Ruling{Judgement::unjudged, "BASE has no whole repeat"};
   return std::nullopt;
+}
+
+bool is_change(Judgement judgement) {
+  return judgement == Judgement::regression || judgement == Judgement::improvement;
 }
 
 bool is_loss(const Metric& metric) { return metric.name == loss.name; }
@@ -132,7 +135,9 @@ GateCheck figure_check(const Counterparts& pair, const Metric& metric, bool pair
   GateCheck check{.before = &pair.before->first(),
                   .after = &pair.after->first(),
                   .metric = metric,
-                  .evidence = evidence_of(pair, metric, paired)};
+                  .evidence = evidence_of(pair, metric, paired),
+                  .before_error = pair.before->clock_error(metric),
+                  .after_error = pair.after->clock_error(metric)};
   check.reason = obstacle_to_test(*pair.after, metric, check.evidence.after);
   if (check.reason.empty()) check.reason = obstacle_to_test(*pair.before, metric, check.evidence.before);
   return check;
@@ -160,11 +165,20 @@ void add_checks(Comparison& result, const Counterparts& pair) {
     std::set<std::string> names;
     for (const auto& difference : unlike) names.insert(difference.name);
     add({Judgement::unjudged, fmt::format("unlike conditions: {}", fmt::join(names, ", "))});
-  } else if (measured(*pair.before) && measured(*pair.after)) {
+  } else if (pair.before->measured() && pair.after->measured()) {
     for (const auto& metric : metrics_for(pair, result.rules)) {
       result.checks.push_back(figure_check(pair, metric, result.rules.paired));
     }
   }
+}
+
+/// A clock can be off in the same direction in every repeat, so no test rules that out.
+void doubt_change_within_clock_error(GateCheck& check) {
+  const double error = check.before_error.bound_ns.value_or(0) + check.after_error.bound_ns.value_or(0);
+  const double change = *median_among(check.evidence.after) - *median_among(check.evidence.before);
+  if (error == 0 || !is_change(check.judgement) || std::abs(change) > error) return;
+  check.judgement = Judgement::inconclusive;
+  check.reason = "the change is within the clock error";
 }
 
 void test_figures(Comparison& result) {
@@ -179,6 +193,7 @@ void test_figures(Comparison& result) {
   for (std::size_t i = 0; i < shifts.size(); ++i) {
     testable[i]->shift = shifts[i];
     testable[i]->judgement = shifts[i].judgement;
+    doubt_change_within_clock_error(*testable[i]);
   }
 }
 
@@ -188,9 +203,7 @@ void notice_moved_baselines(Comparison& result) {
   if (result.before.label != result.after.label) return;
   std::set<std::string> moved;
   for (const auto& check : result.checks) {
-    const bool decided =
-        check.judgement == Judgement::regression || check.judgement == Judgement::improvement;
-    if (check.shift && decided && baselines.contains(check.after->transport))
+    if (check.shift && is_change(check.judgement) && baselines.contains(check.after->transport))
       moved.insert(check.after->label);
   }
   if (moved.empty()) return;

@@ -26,11 +26,13 @@ struct GateCheck {
   /// Absent if the check is about the trial as a whole.
   std::optional<Metric> metric;
   Judgement judgement = Judgement::unjudged;
-  /// Why, unless `shift` says it.
+  /// Why, unless `shift` says it all.
   std::string reason;
   /// Loss is a share of the expected messages.
   Evidence evidence;
   std::optional<Shift> shift;
+  ClockError before_error;
+  ClockError after_error;
 
   const Trial* trial() const { return after != nullptr ? after : before; }
 };

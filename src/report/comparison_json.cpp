@@ -19,12 +19,12 @@ Json json_of(const std::vector<Difference>& differences) {
   return json;
 }
 
-Json json_of(const Trial* trial, const std::vector<double>& values) {
+Json json_of(const Trial* trial, const std::vector<double>& values, const ClockError& error) {
   if (trial == nullptr) return {};
-  return {{"transport", trial->transport},
-          {"label", trial->label},
-          {"median", median_among(values)},
-          {"values", values}};
+  return {{"transport", trial->transport},     {"label", trial->label},
+          {"median", median_among(values)},    {"values", values},
+          {"zero_copy", is_zero_copy(*trial)}, {"clock_error_ns", error.bound_ns},
+          {"clock_uncertain", error.too_wide}};
 }
 
 Json json_of(const GateCheck& check) {
@@ -39,8 +39,8 @@ Json json_of(const GateCheck& check) {
   if (check.metric) json["metric"] = check.metric->text();
   json["verdict"] = to_text(check.judgement);
   if (const auto remark = remark_on(check); !remark.empty()) json["reason"] = remark;
-  json["base"] = json_of(check.before, check.evidence.before);
-  json["new"] = json_of(check.after, check.evidence.after);
+  json["base"] = json_of(check.before, check.evidence.before, check.before_error);
+  json["new"] = json_of(check.after, check.evidence.after, check.after_error);
   if (const auto& shift = check.shift) {
     json.update({{"change", shift->estimate.ratio - 1},
                  {"p", shift->p},

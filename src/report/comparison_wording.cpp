@@ -9,11 +9,18 @@
 namespace mwbench {
 namespace {
 
-std::string median_text(const GateCheck& check, const std::vector<double>& values) {
+std::string median_text(const GateCheck& check, const std::vector<double>& values, const ClockError& error) {
   const auto median = median_among(values);
   if (!median) return {};
   if (check.metric->name == "lost") return fmt::format("{:.3g}%", 100 * *median);
-  return figure_text(*check.metric, median);
+  return with_clock_error(figure_text(*check.metric, median), error);
+}
+
+std::string base_text(const GateCheck& check) {
+  return median_text(check, check.evidence.before, check.before_error);
+}
+std::string new_text(const GateCheck& check) {
+  return median_text(check, check.evidence.after, check.after_error);
 }
 
 std::string ratio_text(double ratio) {
@@ -88,14 +95,14 @@ std::string describe_subject(const GateCheck& check) {
   if (trial == nullptr) return "the whole run";
   const bool renamed = check.before != nullptr && check.before->label != trial->label;
   return fmt::format("{}{}{}, {}", trial->stream == "main" ? "" : trial->stream + " on ",
-                     renamed ? check.before->label + " → " : "", trial->label,
-                     describe_case(trial->settings));
+                     renamed ? check.before->label + " → " : "",
+                     variant_name(trial->label, is_zero_copy(*trial)), describe_case(trial->settings));
 }
 
 std::string figure_name(const GateCheck& check) { return check.metric ? check.metric->text() : "trial"; }
 
 std::string remark_on(const GateCheck& check) {
-  if (!check.shift) return check.reason;
+  if (!check.shift || !check.reason.empty()) return check.reason;
   const auto needed = check.shift->repeats_needed;
   if (check.judgement == Judgement::unjudged) return fmt::format("too few repeats; use --repeat {}", *needed);
   if (check.judgement != Judgement::inconclusive) return {};
@@ -107,7 +114,7 @@ std::string describe_check(const GateCheck& check) {
   std::vector<std::string> parts;
   if (const auto& shift = check.shift) {
     const auto interval = interval_text(*shift);
-    parts = {median_text(check, check.evidence.before) + " to " + median_text(check, check.evidence.after),
+    parts = {base_text(check) + " to " + new_text(check),
              ratio_text(shift->estimate.ratio) + (interval.empty() ? "" : " (" + interval + ")"),
              "p " + p_text(*shift)};
   }
@@ -131,10 +138,9 @@ TextTable check_table(const Comparison& comparison, bool (*wanted)(const GateChe
     const auto remark = remark_on(check);
     table.rows.push_back(
         {{check.trial() == nullptr ? "" : check.trial()->scenario, describe_subject(check),
-          check.metric ? check.metric->text() : "", median_text(check, check.evidence.before),
-          median_text(check, check.evidence.after), shift ? ratio_text(shift->estimate.ratio) : "",
-          shift ? interval_text(*shift) : "", shift ? p_text(*shift) : "",
-          to_text(check.judgement) + (remark.empty() ? "" : ": " + remark)},
+          check.metric ? check.metric->text() : "", base_text(check), new_text(check),
+          shift ? ratio_text(shift->estimate.ratio) : "", shift ? interval_text(*shift) : "",
+          shift ? p_text(*shift) : "", to_text(check.judgement) + (remark.empty() ? "" : ": " + remark)},
          tone_of(check.judgement)});
   }
   return table;

@@ -4,6 +4,9 @@
 
 #include <set>
 
+#include "report/budgets.hpp"
+#include "report/hosts.hpp"
+#include "report/interference.hpp"
 #include "report/markdown.hpp"
 #include "report/wording.hpp"
 
@@ -17,44 +20,32 @@ TextTable table_of_means(const Section& section) {
                                                     {"jitter", {"transit_ns", "mean_deviation"}}};
   if (echo) shown.push_back({"round trip", {"rtt_ns", "mean"}});
 
-  TextTable table;
-  for (const auto& name : section.varying) table.columns.push_back({name, true});
-  table.columns.push_back({"transport"});
+  auto table = table_by_case(section);
   for (const auto& [title, metric] : shown) table.columns.push_back({title, true});
   table.columns.push_back({"status"});
   for (const auto& one_case : section.cases) {
     for (const auto& entry : one_case.entries) {
-      auto& cells = table.rows.emplace_back().cells;
-      for (const auto& name : section.varying) cells.push_back(setting_text(one_case.settings(), name));
-      cells.push_back(entry.first().label);
-      for (const auto& [title, metric] : shown) cells.push_back(figure_text(metric, entry.median(metric)));
+      std::vector cells{entry.name()};
+      for (const auto& [title, metric] : shown) {
+        const auto error = metric.name == "mean" ? entry.clock_error(metric) : ClockError();
+        cells.push_back(with_clock_error(figure_text(metric, entry.median(metric)), error));
+      }
       cells.push_back(entry.worst_status() == Status::ok ? "" : to_text(entry.worst_status()));
+      add_case_row(table, section, one_case, {std::move(cells)});
     }
   }
   return table;
 }
 
-std::string describe_machine(const Fields& environment) {
-  std::vector<std::string> parts;
-  const auto add = [&](std::string_view before, std::string_view name, std::string_view after = "") {
-    const auto fact = text_in(environment, name);
-    if (!fact.empty()) parts.push_back(fmt::format("{}{}{}", before, fact, after));
-  };
-  add("", "host");
-  add("", "cpu");
-  add("", "cpu_count", " CPUs");
-  if (text_in(environment, "virtual_machine") == "true") parts.emplace_back("virtual machine");
-  add("", "os");
-  add("Linux ", "kernel");
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-TextTable table_of_facts(const Fields& environment) {
-  TextTable table{{{"fact"}, {"value"}}};
-  for (const auto& [name, value] : environment) {
-    if (const auto text = to_text(value); !text.empty()) table.rows.push_back({{name, text}});
+/// The streams of each scenario.
+std::vector<std::span<const Section>> by_scenario(const std::vector<Section>& sections) {
+  std::vector<std::span<const Section>> scenarios;
+  for (auto first = sections.begin(); first != sections.end();) {
+    const auto end = std::find_if(first, sections.end(),
+                                  [&](const Section& one) { return one.scenario != first->scenario; });
+    scenarios.emplace_back(std::exchange(first, end), end);
   }
-  return table;
+  return scenarios;
 }
 
 /// Every value that each variant had for the `properties` of its trials.
@@ -97,12 +88,14 @@ Document document_of(const Summary& summary) {
     document.table(capacity_table(summary));
   }
   const auto sections = rank(summary);
+  add_stream_overviews(document, sections);
+  std::set<std::string> described;
   for (const auto& section : sections) {
-    document.heading(fmt::format("{}: {}", section.scenario, describe_section(section)));
-    document.paragraph(section.description, Tone::faint);
+    document.heading(describe_section(section));
+    if (described.insert(section.scenario).second) document.paragraph(section.description, Tone::faint);
     document.paragraph(describe_winner(section), Tone::strong);
     document.table(table_of(section));
-    document.paragraph(table_footnote({section}), Tone::faint);
+    for (auto& note : table_footnotes({section})) document.paragraph(std::move(note), Tone::faint);
     document.table(table_of_means(section),
                    "Means: latency from the actual send, its mean deviation as jitter, and any round trip");
   }
@@ -112,6 +105,32 @@ Document document_of(const Summary& summary) {
   }
   add_notices_and_conditions(document, summary);
   return document;
+}
+
+void add_stream_overviews(Document& document, const std::vector<Section>& sections) {
+  for (const auto streams : by_scenario(sections)) {
+    const auto& scenario = streams.front().scenario;
+    if (auto grid = budget_grid(streams); !grid.rows.empty()) {
+      document.heading(scenario + ": each stream against its budget");
+      document.table(std::move(grid));
+    }
+    for (const auto& stream : streams) {
+      auto table = interference_table(stream, sections);
+      if (table.rows.empty()) continue;
+      const bool echo = stream.cases.front().entries.front().first().echo();
+      document.heading(fmt::format("{}: what the other streams add to the {} of {}", scenario,
+                                   echo ? "round trip" : "latency", stream.stream));
+      document.table(std::move(table));
+    }
+  }
+}
+
+std::vector<Section> without_overview(const std::vector<Section>& sections) {
+  std::vector<Section> rest;
+  for (const auto streams : by_scenario(sections)) {
+    if (budget_grid(streams).rows.empty()) rest.insert(rest.end(), streams.begin(), streams.end());
+  }
+  return rest;
 }
 
 void add_notices_and_conditions(Document& document, const Summary& summary, const std::string& whose) {
@@ -126,9 +145,10 @@ void add_notices_and_conditions(Document& document, const Summary& summary, cons
   document.heading("Conditions" + whose);
   for (auto& conditions : describe_conditions(summary)) document.paragraph(std::move(conditions));
   document.paragraph(describe_machine(summary.environment));
+  document.table(host_table(summary));
   document.table(table_of_properties(summary, &Trial::versions, "part"), "Library and broker versions");
   document.table(table_of_properties(summary, &Trial::effective, "setting"), "Middleware settings in force");
-  document.table(table_of_facts(summary.environment), "The machine in full");
+  document.table(fact_table(summary), "The machine in full");
 }
 
 std::string as_markdown(const Document& document) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "report/ranking.hpp"
 #include "report/text_table.hpp"
-#include "results/summary.hpp"
 
 // The words and tables of a report, which the page and the Markdown view both show.
 
@@ -39,7 +39,13 @@ struct Document {
 /// The ranked tables, budgets, notices and conditions of a run.
 Document document_of(const Summary& summary);
 
-/// The last two alone, with `whose` after each heading.
+/// For each scenario with streams: how each fared against its budget, and how much the others delay one.
+void add_stream_overviews(Document& document, const std::vector<Section>& sections);
+
+/// Those whose budgets are not in such an overview.
+std::vector<Section> without_overview(const std::vector<Section>& sections);
+
+/// Notices and conditions alone, with `whose` after each heading.
 void add_notices_and_conditions(Document& document, const Summary& summary, const std::string& whose = {});
 
 /// "2027-01-31 23:59:59", from a summary's `started`.

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "report/interference.hpp"
 #include "report/wording.hpp"
 #include "results/sketch.hpp"
 #include "system/embedded.hpp"
@@ -83,6 +84,7 @@ Json path_data(const PathFigures& path, bool echo) {
   const auto& times = echo ? path.rtt_ns : path.latency_ns;
   return {
       {"pair", path.pair},
+      {"publisher", path.publisher},
       {"subscriber", path.subscriber},
       {"box", times ? Json{times->min, times->p25, times->p50, times->p75, times->max, figure(times->mean)}
                     : Json()}};
@@ -94,47 +96,60 @@ Json repeat_data(const Trial& trial, const Sketch& sketch) {
     if (stretch.lost.exists()) lost.insert(lost.end(), {stretch.lost.seq, stretch.lost.value});
   }
   const auto path = [&](const PathFigures& one) { return path_data(one, trial.echo()); };
+  const bool several_sources =
+      number_in(trial.settings, "pairs") > 1 || number_in(trial.settings, "publishers") > 1;
   return {{"repeat", trial.repeat},
           {"tail", tail_data(trial.headline(), sketch)},
           {"times", series_data(sketch, &Stretch::time_ns)},
           {"inFlight", series_data(sketch, &Stretch::in_flight)},
           {"readCalls", series_data(sketch, &Stretch::receive_call_ns)},
           {"lost", lost},
-          {"paths",
-           number_in(trial.settings, "pairs") > 1 ? array_of(trial.figures.by_path, path) : Json::array()}};
+          {"paths", several_sources ? array_of(trial.figures.by_path, path) : Json::array()}};
 }
 
-Json entry_data(const Entry& entry, const Sketches& sketches) {
+Json alone_data(const Entry& together, const std::vector<Section>& sections) {
+  const auto* alone = alone_of(together, sections);
+  if (alone == nullptr || !alone->measured() || !together.measured()) return {};
+  return {{"p50", figure(alone->median({"", "p50"}))}, {"p99", figure(alone->median({"", "p99"}))}};
+}
+
+Json entry_data(const Entry& entry, const std::vector<Section>& sections, const Sketches& sketches) {
   const auto median = [&](const char* name) { return figure(entry.median({"", name})); };
   const auto minima = entry.values({"", "min"});
   const auto maxima = entry.values({"", "max"});
   const auto repeat = [&](const Trial* trial) { return repeat_data(*trial, *sketches.at(trial)); };
-  return {{"label", entry.first().label},
+  return {{"label", entry.name()},
           {"transport", entry.first().transport},
           {"status", to_text(entry.worst_status())},
           {"box", minima.empty() ? Json()
                                  : Json{figure(minima.front()), median("p25"), median("p50"), median("p75"),
                                         figure(maxima.back()), median("mean")}},
+          {"p50", median("p50")},
           {"p99", median("p99")},
+          {"alone", alone_data(entry, sections)},
           {"throughput", figure(entry.median({"throughput", "received_per_s"}))},
           {"cpu", figure(entry.cpu_ns_per_message())},
           {"repeats", array_of(entry.repeats, repeat)}};
 }
 
-Json section_data(const Section& section, const Sketches& sketches) {
+Json section_data(const Section& section, const std::vector<Section>& sections, const Sketches& sketches) {
   const auto case_data = [&](const Case& one) {
     const auto setting = [&](const std::string& name) {
       return Json{{"value", number_in(one.settings(), name)}, {"text", setting_text(one.settings(), name)}};
     };
     const auto& trial = one.entries.front().first();
-    return Json{
-        {"settings", array_of(section.varying, setting)},
-        {"echo", trial.echo()},
-        {"flood", trial.flood()},
-        {"paced", trial.paced()},
-        {"entries", array_of(one.entries, [&](const Entry& entry) { return entry_data(entry, sketches); })}};
+    return Json{{"settings", array_of(section.varying, setting)},
+                {"echo", trial.echo()},
+                {"flood", trial.flood()},
+                {"paced", trial.paced()},
+                {"entries", array_of(one.entries, [&](const Entry& entry) {
+                   return entry_data(entry, sections, sketches);
+                 })}};
   };
-  return {{"scenario", section.scenario},
+  ClockError error;
+  for (const auto& one : section.cases) error.add(one.clock_error());
+  return {{"title", stream_title(section.scenario, section.stream)},
+          {"clockError", error.text()},
           {"shared", describe_case(section.cases.front().settings(), section.varying)},
           {"varying", section.varying},
           {"cases", array_of(section.cases, case_data)}};
@@ -147,15 +162,16 @@ Json trend_data(const TrendScenario& scenario) {
   };
   const auto line_data = [&](const TrendLine& line) {
     return Json{
-        {"label", line.label}, {"transport", line.transport}, {"points", array_of(line.points, point_data)}};
+        {"label", line.name()}, {"transport", line.transport}, {"points", array_of(line.points, point_data)}};
   };
   const auto case_data = [&](const TrendCase& one) {
     return Json{{"title", one.title},
                 {"echo", one.echo},
                 {"flood", one.flood},
+                {"clockError", one.clock_error.text()},
                 {"lines", array_of(one.lines, line_data)}};
   };
-  return {{"scenario", scenario.name}, {"cases", array_of(scenario.cases, case_data)}};
+  return {{"title", scenario.name}, {"cases", array_of(scenario.cases, case_data)}};
 }
 
 std::string with_replaced(std::string_view text, char letter, std::string_view replacement) {
@@ -225,10 +241,11 @@ RunPage page_of(const Summary& summary, const std::filesystem::path& folder) {
                     page.problems.empty() ? "their samples were not saved" : page.problems.front()),
         Tone::warning);
   }
-  const auto section = [&](const Section& one) { return section_data(one, sketches); };
+  const auto sections = rank(summary);
+  const auto section = [&](const Section& one) { return section_data(one, sections, sketches); };
   page.html = fill_page(
       document,
-      {{"sections", array_of(rank(summary), section)}, {"runs", Json::array()}, {"trends", Json::array()}});
+      {{"sections", array_of(sections, section)}, {"runs", Json::array()}, {"trends", Json::array()}});
   return page;
 }
 

@@ -5,6 +5,8 @@
 #include <regex>
 #include <set>
 
+#include "report/hosts.hpp"
+#include "report/wording.hpp"
 #include "scenario/settings.hpp"
 
 namespace mwbench {
@@ -53,6 +55,48 @@ Properties case_of(const Trial& trial) {
     if (row.shape == SettingSpec::Shape::list) listed[row.name] = text_in(trial.settings, row.name);
   }
   return listed;
+}
+
+/// What a trial says of each launched host: `only` these facts, or all `without` them.
+Properties launched_facts(const Trial& trial, Properties (*choose)(Properties, const Names&),
+                          const Names& facts) {
+  Properties found;
+  const auto names = host_names(trial);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!trial.hosts[i].launched) continue;
+    for (const auto& [fact, value] : choose(as_text(trial.hosts[i].environment), facts)) {
+      found[names[i] + " " + fact] = value;
+    }
+  }
+  return found;
+}
+
+/// Where its processes ran.
+Properties hosts_of(const Trial& trial) {
+  auto found = launched_facts(trial, without<Properties>, harmless_facts);
+  const auto names = host_names(trial);
+  found["hosts"] = names.empty() ? "local host" : fmt::format("{}", fmt::join(names, ", "));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    found[names[i] + " roles"] = fmt::format("{}", fmt::join(trial.hosts[i].roles, ", "));
+    found[names[i] + " address"] = trial.hosts[i].address.value_or("");
+  }
+  return found;
+}
+
+/// The traffic of the streams that ran beside it.
+Properties company_of(const Trial& trial, const Summary& summary) {
+  if (!among_streams(trial)) return {};
+  std::map<std::string, Names> traffic;
+  for (const auto& other : summary.trials) {
+    if (other.scenario != trial.scenario || other.stream == trial.stream || !among_streams(other)) continue;
+    traffic[other.stream].insert(fmt::format("{}, {}, {}", text_in(other.settings, "pattern"),
+                                             describe_case(other.settings),
+                                             text_in(other.settings, "delivery")));
+  }
+  Properties company;
+  for (const auto& [stream, cases] : traffic)
+    company["stream " + stream] = fmt::format("{}", fmt::join(cases, " and "));
+  return company;
 }
 
 std::vector<Entry> entries_of(const Side& side) {
@@ -168,6 +212,10 @@ Differences differences_between(const Side& before, const Side& after, const Cou
 
   add_shared_differences(unlike, without(old_host, harmless_facts), without(new_host, harmless_facts));
   add_shared_differences(unlike, as_text(old_trial.settings), as_text(new_trial.settings));
+  add_differences(unlike, company_of(old_trial, *before.summary), company_of(new_trial, *after.summary));
+  // Of two labels, one may have a broker on a host of its own.
+  const auto [old_hosts, new_hosts] = in_force(hosts_of);
+  add_shared_differences(of_variant, old_hosts, new_hosts);
   const auto [old_conditions, new_conditions] =
       in_force([](const Trial& t) { return as_text(t.conditions); });
   const Names scheduling{"priority", "pinned", "cpu_idle"};
@@ -180,6 +228,9 @@ Differences differences_between(const Side& before, const Side& after, const Cou
                          without(new_conditions, scheduling));
 
   add_differences(tested, only(old_host, {"mwbench"}), only(new_host, {"mwbench"}));
+  const auto [old_builds, new_builds] =
+      in_force([](const Trial& t) { return launched_facts(t, only, {"mwbench"}); });
+  add_shared_differences(tested, old_builds, new_builds);
   add_differences(tested, only(old_trial.options, build_options), only(new_trial.options, build_options));
   const auto [old_versions, new_versions] = in_force([](const Trial& trial) { return trial.versions; });
   add_shared_differences(tested, old_versions, new_versions);

@@ -26,7 +26,7 @@ void rank_entries(Case& one_case) {
 }
 
 void arrange(Section& section) {
-  for (const std::string name : {"subscribers", "pairs", "watermark", "rate", "size"}) {
+  for (const std::string name : {"publishers", "subscribers", "pairs", "watermark", "rate", "size"}) {
     const auto differs = [&](const Case& other) {
       return number_in(other.settings(), name) != number_in(section.cases.front().settings(), name);
     };
@@ -42,12 +42,34 @@ void arrange(Section& section) {
 
 }  // namespace
 
+std::string variant_name(const std::string& label, bool zero_copy) {
+  return zero_copy ? label + " (zero-copy)" : label;
+}
+
+bool is_zero_copy(const Trial& trial) { return text_in(trial.conditions, "zero_copy") == "true"; }
+
+bool among_streams(const Trial& trial) { return number_in(trial.settings, "streams") > 1; }
+
+bool Entry::zero_copy() const {
+  return std::ranges::any_of(repeats, [](const Trial* trial) { return is_zero_copy(*trial); });
+}
+
 Status Entry::worst_status() const { return std::ranges::min(repeats, {}, &Trial::status)->status; }
+
+bool Entry::measured() const { return std::ranges::any_of(repeats, &Trial::measured); }
+
+bool Entry::lost_any() const { return values({"messages", "lost"}).back() > 0; }
+
+ClockError Entry::clock_error(const Metric& metric) const {
+  ClockError error;
+  for (const auto* trial : repeats) error.add(clock_error_of(*trial, metric));
+  return error;
+}
 
 std::vector<double> Entry::values(const Metric& metric) const {
   std::vector<double> found;
   // A part of a trial is shown only for want of a whole one.
-  const bool any_whole = std::ranges::any_of(repeats, &Trial::measured);
+  const bool any_whole = measured();
   for (const auto* trial : repeats) {
     const auto value = value_of(trial->figures, metric, trial->echo());
     if (value && trial->measured() == any_whole) found.push_back(*value);
@@ -71,6 +93,12 @@ Metric Entry::ranked_by() const {
   return first().flood() ? Metric{"throughput", "received_per_s"} : Metric{"", "p50"};
 }
 
+ClockError Case::clock_error() const {
+  ClockError error;
+  for (const auto& entry : entries) error.add(entry.clock_error());
+  return error;
+}
+
 std::optional<double> median_of(const std::vector<double>& sorted) {
   if (sorted.empty()) return std::nullopt;
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
@@ -78,16 +106,20 @@ std::optional<double> median_of(const std::vector<double>& sorted) {
 
 std::vector<Section> rank(const Summary& summary) {
   std::vector<Section> sections;
-  std::map<std::pair<std::string, Fields>, std::size_t> case_places;
+  std::map<std::tuple<std::string, std::string, Fields>, std::size_t> case_places;
+  std::map<std::string, std::size_t> scenario_places;
   for (const auto& trial : summary.trials) {
-    auto section = std::ranges::find(sections, trial.scenario, &Section::scenario);
+    scenario_places.try_emplace(trial.scenario, scenario_places.size());
+    auto section = std::ranges::find_if(sections, [&](const Section& known) {
+      return known.scenario == trial.scenario && known.stream == trial.stream;
+    });
     if (section == sections.end()) {
       const auto described = summary.descriptions.find(trial.scenario);
-      section = sections.insert(
-          section, {trial.scenario, described == summary.descriptions.end() ? "" : described->second});
+      section = sections.insert(section, {trial.scenario, trial.stream,
+                                          described == summary.descriptions.end() ? "" : described->second});
     }
     const auto [place, is_new] =
-        case_places.try_emplace({trial.scenario, trial.settings}, section->cases.size());
+        case_places.try_emplace({trial.scenario, trial.stream, trial.settings}, section->cases.size());
     if (is_new) section->cases.emplace_back();
     auto& entries = section->cases[place->second].entries;
     const auto entry =
@@ -95,6 +127,10 @@ std::vector<Section> rank(const Summary& summary) {
     (entry == entries.end() ? entries.emplace_back() : *entry).repeats.push_back(&trial);
   }
   std::ranges::for_each(sections, arrange);
+  std::ranges::stable_sort(sections, {}, [&](const Section& section) {
+    return std::pair(scenario_places.at(section.scenario),
+                     text_in(section.cases.front().settings(), "alone") == "true");
+  });
   return sections;
 }
 

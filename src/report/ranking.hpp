@@ -1,10 +1,16 @@
 #pragma once
 
-#include "results/summary.hpp"
+#include "report/clock_error.hpp"
 
 // Trials arranged as every view shows them. All of it points into the Summary.
 
 namespace mwbench {
+
+/// Its label, marked if no bytes travelled.
+std::string variant_name(const std::string& label, bool zero_copy);
+bool is_zero_copy(const Trial& trial);
+/// Whether other streams ran at the same time.
+bool among_streams(const Trial& trial);
 
 /// The repeats of one variant under one set of settings.
 struct Entry {
@@ -13,7 +19,13 @@ struct Entry {
   std::optional<double> factor;
 
   const Trial& first() const { return *repeats.front(); }
+  bool zero_copy() const;
+  std::string name() const { return variant_name(first().label, zero_copy()); }
   Status worst_status() const;
+  /// Whether any repeat is a whole trial.
+  bool measured() const;
+  bool lost_any() const;
+  ClockError clock_error(const Metric& metric = {"", "p50"}) const;
   /// One for each repeat that has the figure, in rising order.
   std::vector<double> values(const Metric& metric) const;
   std::optional<double> median(const Metric& metric) const;
@@ -27,17 +39,21 @@ struct Case {
   std::vector<Entry> entries;
 
   const Fields& settings() const { return entries.front().first().settings; }
+  ClockError clock_error() const;
 };
 
-/// One scenario.
+/// One stream of one scenario. No view merges or ranks two of them.
 struct Section {
   std::string scenario;
+  std::string stream;
+  /// Of the scenario.
   std::string description;
   /// The listable settings in which its cases differ.
   std::vector<std::string> varying;
   std::vector<Case> cases;
 };
 
+/// A scenario's streams follow each other, and those that ran by themselves come last.
 std::vector<Section> rank(const Summary& summary);
 
 /// The middle of values in rising order.

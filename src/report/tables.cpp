@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "report/wording.hpp"
 #include "scenario/units.hpp"
 
@@ -38,13 +36,12 @@ std::string spread_text(const Entry& entry) {
 }
 
 TextTable::Row row_of(const Entry& entry, bool contested) {
-  TextTable::Row row{{entry.first().label}};
+  TextTable::Row row{{entry.name()}};
   auto& cells = row.cells;
-  for (const auto& metric : shown_percentiles) {
-    cells.push_back((too_few_samples(entry, metric) ? "~" : "") + figure_text(metric, entry.median(metric)));
-  }
+  for (const auto& metric : shown_percentiles) cells.push_back(percentile_text(entry, metric));
   const auto maxima = entry.values({"", "max"});
   cells.push_back(figure_text({}, maxima.empty() ? std::nullopt : std::optional(maxima.back())));
+  cells.push_back(entry.clock_error().text());
   for (const Metric& metric : {Metric{"", "jitter"}, Metric{"throughput", "received_per_s"}}) {
     cells.push_back(figure_text(metric, entry.median(metric)));
   }
@@ -65,7 +62,40 @@ bool ranges_overlap(const Entry& best, const Entry& second) {
   return ours.back() >= theirs.front() && theirs.back() >= ours.front();
 }
 
+bool within_clock_error(const Entry& best, const Entry& second) {
+  const auto metric = best.ranked_by();
+  const double error =
+      best.clock_error(metric).bound_ns.value_or(0) + second.clock_error(metric).bound_ns.value_or(0);
+  return error > 0 && *second.median(metric) - *best.median(metric) <= error;
+}
+
+template <typename Holds>
+bool any_entry(const std::vector<Section>& sections, Holds holds) {
+  return std::ranges::any_of(sections, [&](const Section& section) {
+    return std::ranges::any_of(section.cases,
+                               [&](const Case& one) { return std::ranges::any_of(one.entries, holds); });
+  });
+}
+
 }  // namespace
+
+std::string percentile_text(const Entry& entry, const Metric& metric) {
+  return (too_few_samples(entry, metric) ? "~" : "") + figure_text(metric, entry.median(metric));
+}
+
+TextTable table_by_case(const Section& section) {
+  TextTable table;
+  for (const auto& name : section.varying) table.columns.push_back({name, true});
+  table.columns.push_back({"transport"});
+  return table;
+}
+
+void add_case_row(TextTable& table, const Section& section, const Case& one_case, TextTable::Row row) {
+  auto place = row.cells.begin();
+  for (const auto& name : section.varying)
+    place = row.cells.insert(place, setting_text(one_case.settings(), name)) + 1;
+  table.rows.push_back(std::move(row));
+}
 
 Tone tone_of(Status status) {
   static constexpr std::array tones{Tone::faint, Tone::warning, Tone::bad,
@@ -89,25 +119,19 @@ std::string describe_section(const Section& section) {
     parts.push_back(fmt::format("median of {} repeats", repeats));
   }
   std::erase(parts, "");
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return fmt::format("{}: {}", stream_title(section.scenario, section.stream), fmt::join(parts, ", "));
 }
 
 TextTable table_of(const Section& section) {
-  TextTable table;
-  for (const auto& name : section.varying) table.columns.push_back({name, true});
-  table.columns.push_back({"transport"});
-  for (const char* title :
-       {"p50", "p99", "p99.9", "max", "jitter", "throughput", "lost", "CPU/msg", "spread", "vs best"}) {
+  auto table = table_by_case(section);
+  for (const char* title : {"p50", "p99", "p99.9", "max", "clock error", "jitter", "throughput", "lost",
+                            "CPU/msg", "spread", "vs best"}) {
     table.columns.push_back({title, true});
   }
   table.columns.push_back({"status"});
   for (const auto& one_case : section.cases) {
-    std::vector<std::string> lead;
-    lead.reserve(section.varying.size());
-    for (const auto& name : section.varying) lead.push_back(setting_text(one_case.settings(), name));
     for (const auto& entry : one_case.entries) {
-      auto& cells = table.rows.emplace_back(row_of(entry, contested(one_case))).cells;
-      cells.insert(cells.begin(), lead.begin(), lead.end());
+      add_case_row(table, section, one_case, row_of(entry, contested(one_case)));
     }
   }
   return table;
@@ -118,6 +142,7 @@ std::string describe_winner(const Section& section) {
     std::vector<double> leads;
     std::string runner_up;
     bool close = false;
+    bool within_clock_error = false;
     bool lost = false;
   };
   std::map<std::string, Wins> winners;
@@ -125,37 +150,42 @@ std::string describe_winner(const Section& section) {
   for (const auto& one_case : section.cases) {
     if (!contested(one_case)) continue;
     const auto& second = one_case.entries[1];
-    auto& wins = winners[one_case.entries[0].first().label];
-    wins.runner_up =
-        wins.leads.empty() || wins.runner_up == second.first().label ? second.first().label : "the next";
+    auto& wins = winners[one_case.entries[0].name()];
+    wins.runner_up = wins.leads.empty() || wins.runner_up == second.name() ? second.name() : "the next";
     wins.leads.push_back(*second.factor);
     wins.close |= ranges_overlap(one_case.entries[0], second);
-    wins.lost |= one_case.entries[0].values({"messages", "lost"}).back() > 0;
+    wins.within_clock_error |= within_clock_error(one_case.entries[0], second);
+    wins.lost |= one_case.entries[0].lost_any();
   }
   std::vector<std::string> sentences;
   for (const auto& [label, wins] : winners) {
     const auto least = factor_text(std::ranges::min(wins.leads));
     const auto most = factor_text(std::ranges::max(wins.leads));
-    sentences.push_back(fmt::format(
-        "{} is fastest{}: {} as fast as {}{}{}.", label,
-        contests == 1 ? "" : fmt::format(" in {} of {} cases", wins.leads.size(), contests),
-        least == most ? least : fmt::format("{} to {}", least, most), wins.runner_up,
-        wins.close ? ", though their repeats overlap" : "", wins.lost ? ", but it lost messages" : ""));
+    sentences.push_back(
+        fmt::format("{} is fastest{}: {} as fast as {}{}{}{}.", label,
+                    contests == 1 ? "" : fmt::format(" in {} of {} cases", wins.leads.size(), contests),
+                    least == most ? least : fmt::format("{} to {}", least, most), wins.runner_up,
+                    wins.close ? ", though their repeats overlap" : "",
+                    wins.within_clock_error ? ", which is within the clock error" : "",
+                    wins.lost ? ", but it lost messages" : ""));
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
-std::string table_footnote(const std::vector<Section>& sections) {
-  for (const auto& section : sections) {
-    for (const auto& one_case : section.cases) {
-      for (const auto& entry : one_case.entries) {
-        if (too_few_samples(entry, shown_percentiles.back())) {
-          return "~ too few samples for this percentile, so it is only the largest; raise --count";
-        }
-      }
-    }
+std::vector<std::string> table_footnotes(const std::vector<Section>& sections) {
+  std::vector<std::string> notes;
+  if (any_entry(sections,
+                [](const Entry& entry) { return too_few_samples(entry, shown_percentiles.back()); })) {
+    notes.emplace_back("~ too few samples for this percentile, so it is only the largest; raise --count");
   }
-  return "";
+  if (any_entry(sections, &Entry::zero_copy)) {
+    notes.emplace_back("zero-copy: subscribers read the memory that the publisher wrote, so no bytes travel");
+  }
+  if (any_entry(sections, [](const Entry& entry) { return entry.clock_error().bound_ns.has_value(); })) {
+    notes.emplace_back(
+        "clock error: the hosts' clocks differ, so each one-way time can be wrong by this much");
+  }
+  return notes;
 }
 
 TextTable capacity_table(const Summary& summary) {
@@ -165,52 +195,28 @@ TextTable capacity_table(const Summary& summary) {
                    {"highest held", true},
                    {"times", true},
                    {"lowest failed", true},
+                   {"clock error", true},
                    {"limit"},
                    {"why"}}};
   const auto rate_text = [](std::optional<double> rate) { return rate ? format_amount(*rate) + "/s" : "-"; };
   for (const auto& found : summary.capacity) {
     const bool none = !found.highest_held && found.lowest_failed && found.limited_by != "error" &&
                       found.limited_by != "interrupt";
-    table.rows.push_back({{found.scenario, describe_case(found.settings), found.label,
-                           none ? "no rate" : rate_text(found.highest_held),
-                           found.highest_held ? std::to_string(found.confirmations) : "",
-                           rate_text(found.lowest_failed), found.limited_by, found.reason},
-                          none                               ? Tone::bad
-                          : found.limited_by == "middleware" ? Tone::plain
-                                                             : Tone::warning});
-  }
-  return table;
-}
-
-TextTable budget_table(const std::vector<Section>& sections) {
-  TextTable table{
-      {{"budget"}, {"trial"}, {"worst", true}, {"margin", true}, {"messages over", true}, {"verdict"}}};
-  const auto add_entry = [&](const Entry& entry) {
-    std::vector<const BudgetCheck*> worst;
-    const auto badness = [](const BudgetCheck* check) {
-      return std::tuple(check->verdict == Verdict::missed, check->verdict == Verdict::unjudged,
-                        -check->margin.value_or(-INFINITY), check->value);
-    };
-    for (const auto* trial : entry.repeats) {
-      for (std::size_t i = 0; i < trial->budget.size(); ++i) {
-        if (i == worst.size()) worst.push_back(&trial->budget[i]);
-        worst[i] = std::ranges::max(worst[i], &trial->budget[i], {}, badness);
+    Entry searched;
+    for (const auto& trial : summary.trials) {
+      if (trial.scenario == found.scenario && trial.label == found.label &&
+          describe_case(trial.settings, {"rate"}) == describe_case(found.settings)) {
+        searched.repeats.push_back(&trial);
       }
     }
-    for (const auto* check : worst) {
-      static constexpr std::array verdicts{"held", "MISSED", "not judged"};
-      static constexpr std::array tones{Tone::good, Tone::bad, Tone::warning};
-      const auto verdict = static_cast<std::size_t>(check->verdict);
-      table.rows.push_back({{check->limit, describe_trial(entry.first()),
-                             figure_text(parse_metric(check->metric), check->value),
-                             check->margin ? fmt::format("{:+.1f}%", 100 * *check->margin) : "",
-                             check->messages_over ? std::to_string(*check->messages_over) : "",
-                             verdicts.at(verdict) + (check->reason.empty() ? "" : ": " + check->reason)},
-                            tones.at(verdict)});
-    }
-  };
-  for (const auto& section : sections) {
-    for (const auto& one_case : section.cases) std::ranges::for_each(one_case.entries, add_entry);
+    table.rows.push_back(
+        {{found.scenario, describe_case(found.settings), variant_name(found.label, searched.zero_copy()),
+          none ? "no rate" : rate_text(found.highest_held),
+          found.highest_held ? std::to_string(found.confirmations) : "", rate_text(found.lowest_failed),
+          searched.clock_error().text(), found.limited_by, found.reason},
+         none                               ? Tone::bad
+         : found.limited_by == "middleware" ? Tone::plain
+                                            : Tone::warning});
   }
   return table;
 }

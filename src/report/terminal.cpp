@@ -1,7 +1,8 @@
 #include "report/terminal.hpp"
 
-#include <fmt/format.h>
-
+#include "report/budgets.hpp"
+#include "report/document.hpp"
+#include "report/hosts.hpp"
 #include "report/wording.hpp"
 
 namespace mwbench {
@@ -9,14 +10,25 @@ namespace mwbench {
 void show_summary(TerminalText& out, const Summary& summary) {
   const auto sections = rank(summary);
   for (const auto& section : sections) {
-    out.line(fmt::format("{}: {}", section.scenario, describe_section(section)), Tone::strong);
+    out.line(describe_section(section), Tone::strong);
     out.table(table_of(section));
     if (const auto winner = describe_winner(section); !winner.empty()) out.line("  " + winner);
     out.line();
   }
-  if (const auto footnote = table_footnote(sections); !footnote.empty())
-    out.line(footnote, Tone::faint).line();
-  if (const auto budgets = budget_table(sections); !budgets.rows.empty() && summary.capacity.empty())
+  const auto footnotes = table_footnotes(sections);
+  for (const auto& footnote : footnotes) out.line(footnote, Tone::faint);
+  if (!footnotes.empty()) out.line();
+  Document overviews;
+  add_stream_overviews(overviews, sections);
+  for (const auto& block : overviews.blocks) {
+    if (block.kind == Block::Kind::heading) {
+      out.line(block.text, Tone::strong);
+    } else {
+      out.table(block.table).line();
+    }
+  }
+  if (const auto budgets = budget_table(without_overview(sections));
+      !budgets.rows.empty() && summary.capacity.empty())
     out.table(budgets).line();
   show_notices_and_conditions(out, summary);
 }
@@ -32,6 +44,7 @@ void show_notices_and_conditions(TerminalText& out, const Summary& summary) {
     out.line(shortfall, Tone::warning);
   for (const auto& conditions : describe_conditions(summary))
     out.line("Conditions: " + conditions, Tone::faint);
+  out.table(host_table(summary));
   // Last, where the eye lands.
   if (!summary.capacity.empty())
     out.line().line("Capacity, for each publisher", Tone::strong).table(capacity_table(summary)).line();

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "report/hosts.hpp"
 #include "report/wording.hpp"
 #include "system/parallel.hpp"
 
@@ -27,12 +28,25 @@ Facts facts_of(const Summary& summary) {
     facts[name] = {text_in(summary.environment, name)};
   }
   for (auto& conditions : describe_conditions(summary)) facts["conditions"].insert(std::move(conditions));
+  auto& all_hosts = facts["hosts"];
   for (const auto& trial : summary.trials) {
     for (const auto& [part, version] : trial.versions) facts[trial.label + " " + part].insert(version);
     if (trial.repeat != 1) continue;
+    const auto hosts = host_names(trial);
+    all_hosts.insert(hosts.begin(), hosts.end());
+    for (std::size_t i = 0; i < hosts.size(); ++i) {
+      const auto& host = trial.hosts[i];
+      if (host.launched) facts[hosts[i]].insert(describe_machine(host.environment));
+      facts[hosts[i] + " address"].insert(host.address.value_or(""));
+    }
     for (const auto& [name, value] : trial.options) facts[trial.label + " option " + name].insert(value);
     for (const char* name : {"count", "duration_s", "warmup", "warmup_s", "ramp", "verify"}) {
-      facts[trial.scenario + " " + name].insert(text_in(trial.settings, name));
+      facts[stream_title(trial.scenario, trial.stream) + " " + name].insert(text_in(trial.settings, name));
+    }
+    // Each stream is a condition of the others.
+    if (among_streams(trial)) {
+      facts[trial.scenario + " streams"].insert(
+          fmt::format("{} ({})", trial.stream, describe_case(trial.settings)));
     }
   }
   return facts;
@@ -43,26 +57,28 @@ std::string title_of(const Trial& trial) {
   auto title = fmt::format("{}, {}", trial.echo() ? "round trip" : "one-way", describe_case(trial.settings));
   if (const auto receive = text_in(trial.settings, "receive"); receive != "event") title += ", " + receive;
   if (text_in(trial.settings, "delivery") != "reliable") title += ", best-effort";
-  return trial.stream == "main" ? title : trial.stream + ": " + title;
+  return title;
 }
 
 TrendLine line_of(const Entry& entry) {
   TrendPoint point{.status = entry.worst_status()};
   // The figures of a trial that was cut short would read as a step in the trend.
-  if (std::ranges::any_of(entry.repeats, &Trial::measured)) {
+  if (entry.measured()) {
     point.p50 = entry.median({"", "p50"});
     point.p99 = entry.median({"", "p99"});
     point.received_per_s = entry.median({"throughput", "received_per_s"});
     point.cpu_ns_per_message = entry.cpu_ns_per_message();
+    point.clock_error = entry.clock_error();
   }
-  return {entry.first().label, entry.first().transport, {point}};
+  return {entry.first().label, entry.first().transport, {point}, entry.zero_copy()};
 }
 
 RunDigest read_digest(const std::filesystem::path& folder) {
   const auto summary = read_summary(folder);
   RunDigest digest{folder, summary.started, facts_of(summary)};
   for (const auto& section : rank(summary)) {
-    auto& cases = digest.scenarios.emplace_back(TrendScenario{section.scenario}).cases;
+    auto& cases =
+        digest.scenarios.emplace_back(TrendScenario{stream_title(section.scenario, section.stream)}).cases;
     for (const auto& one_case : section.cases) {
       const auto& trial = one_case.entries.front().first();
       auto& lines = cases.emplace_back(TrendCase{title_of(trial), trial.echo(), trial.flood()}).lines;
@@ -82,11 +98,13 @@ Item& place_of(std::vector<Item>& items, std::string Item::* key, Item blank) {
 void add_points(Trend& trend, const RunDigest& digest, std::size_t run) {
   for (const auto& scenario : digest.scenarios) {
     auto& cases = place_of(trend.scenarios, &TrendScenario::name, {scenario.name}).cases;
-    for (const auto& [title, echo, flood, fresh_lines] : scenario.cases) {
-      auto& lines = place_of(cases, &TrendCase::title, {title, echo, flood}).lines;
-      for (const auto& line : fresh_lines) {
-        auto& points = place_of(lines, &TrendLine::label, {line.label, line.transport}).points;
-        points.emplace_back(line.points.front()).run = run;
+    for (const auto& fresh : scenario.cases) {
+      auto& known = place_of(cases, &TrendCase::title, {fresh.title, fresh.echo, fresh.flood});
+      for (const auto& fresh_line : fresh.lines) {
+        auto& line = place_of(known.lines, &TrendLine::label, {fresh_line.label, fresh_line.transport});
+        line.points.emplace_back(fresh_line.points.front()).run = run;
+        line.zero_copy |= fresh_line.zero_copy;
+        known.clock_error.add(line.points.back().clock_error);
       }
     }
   }
@@ -128,15 +146,16 @@ TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario, std
   for (const char* title : {floods ? "throughput" : "p50", "before", "change", "p99", "before", "change"}) {
     table.columns.push_back({title, true});
   }
-  table.columns.push_back({"status"});
+  table.columns.insert(table.columns.end(), {{"clock error", true}, {"status"}});
   for (const auto& one_case : scenario.cases) {
     for (const auto& line : one_case.lines) {
       auto& [cells, tone] = table.rows.emplace_back();
-      cells = {one_case.title, line.label, std::to_string(line.points.size())};
+      cells = {one_case.title, line.name(), std::to_string(line.points.size())};
       add_figure(cells, line, floods ? Metric{"throughput", "received_per_s"} : Metric{"", "p50"},
                  floods ? &TrendPoint::received_per_s : &TrendPoint::p50, earlier_runs);
       add_figure(cells, line, {"", "p99"}, &TrendPoint::p99, earlier_runs);
       const auto& last = line.points.back();
+      cells.push_back(last.clock_error.text());
       const bool current = last.run + 1 == trend.runs.size();
       const auto status = last.status == Status::ok ? "" : to_text(last.status);
       cells.push_back(current ? status

@@ -14,6 +14,7 @@ struct TrendPoint {
   std::optional<double> p99;
   std::optional<double> received_per_s;
   std::optional<double> cpu_ns_per_message;
+  ClockError clock_error;
 };
 
 struct TrendLine {
@@ -21,6 +22,9 @@ struct TrendLine {
   std::string transport;
   /// Oldest first.
   std::vector<TrendPoint> points;
+  bool zero_copy = false;
+
+  std::string name() const { return variant_name(label, zero_copy); }
 };
 
 struct TrendCase {
@@ -28,8 +32,11 @@ struct TrendCase {
   bool echo = false;
   bool flood = false;
   std::vector<TrendLine> lines;
+  /// Over all its lines and runs.
+  ClockError clock_error;
 };
 
+/// One stream of one scenario.
 struct TrendScenario {
   std::string name;
   std::vector<TrendCase> cases;
@@ -37,7 +44,7 @@ struct TrendScenario {
 
 struct TrendRun {
   std::string started;
-  /// How its machine, conditions, versions and settings differ from those last seen.
+  /// How its hosts, conditions, versions and settings differ from those last seen.
   std::vector<std::string> changes;
 };
 

@@ -29,18 +29,30 @@ std::string setting_text(const Fields& settings, const std::string& name) {
 
 std::string describe_case(const Fields& settings, const std::vector<std::string>& omitted) {
   std::vector<std::string> parts;
-  for (const std::string name : {"size", "rate", "subscribers", "pairs", "watermark"}) {
+  for (const std::string name : {"size", "rate", "publishers", "subscribers", "pairs", "watermark"}) {
     const auto number = number_in(settings, name);
-    const bool counted = name == "subscribers" || name == "pairs";
+    const bool counted = name == "publishers" || name == "subscribers" || name == "pairs";
     if (!number || (counted && number == 1) || std::ranges::count(omitted, name) > 0) continue;
     parts.push_back(fmt::format("{}{}{}", name == "watermark" ? "watermark " : "",
                                 setting_text(settings, name), counted ? " " + name : ""));
   }
+  const auto arrivals = text_in(settings, "arrivals");
+  if (arrivals == "poisson") parts.emplace_back("Poisson arrivals");
+  if (arrivals.starts_with("burst:")) parts.push_back("bursts of " + arrivals.substr(arrivals.find(':') + 1));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string stream_title(const std::string& scenario, const std::string& stream) {
+  return stream == "main" ? scenario : fmt::format("{}, stream {}", scenario, stream);
+}
+
 std::string describe_trial(const Trial& trial) {
-  return fmt::format("{} on {}, {}", trial.scenario, trial.label, describe_case(trial.settings));
+  return fmt::format("{} on {}, {}", stream_title(trial.scenario, trial.stream),
+                     variant_name(trial.label, is_zero_copy(trial)), describe_case(trial.settings));
+}
+
+std::string with_clock_error(const std::string& figure, const ClockError& error) {
+  return error.bound_ns ? figure + " " + error.text() : figure;
 }
 
 std::string figure_text(const Metric& metric, std::optional<double> value) {

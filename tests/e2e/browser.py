@@ -44,3 +44,18 @@ class Browser:
 
     def evaluate(self, expression, *arguments):
         return self.driver.execute_script(f"return {expression}", *arguments)
+
+
+def charts_in(browser):
+    """By title, then by label: the points, as the charting library holds them."""
+    return browser.evaluate("""Object.fromEntries([...document.querySelectorAll('figure')].map(figure => {
+        const {series, yAxis} = echarts.getInstanceByDom(figure.querySelector('.plot')).getOption();
+        const byLabel = series[0].type === 'bar'
+            ? series[0].data.map((bar, i) => [yAxis[0].data[i], bar.value])
+            : series.filter(one => one.type !== 'scatter' && one.data.length).map(one => [one.name, one.data]);
+        return [figure.querySelector('h3').textContent, Object.fromEntries(byLabel)];
+    }))""")
+
+
+def heights(points):
+    return [y for x, y in points]

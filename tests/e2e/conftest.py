@@ -1,5 +1,6 @@
 import pytest
 
+from browser import Browser
 from harness import Mwbench, PrivateBroker
 
 
@@ -15,3 +16,15 @@ def mwbench(tmp_path):
 def mosquitto():
     with PrivateBroker("mqtt") as broker:
         yield broker
+
+
+@pytest.fixture(scope="module")
+def shared_browser():
+    with Browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(shared_browser):
+    yield shared_browser
+    shared_browser.console()

@@ -9,33 +9,10 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-from browser import Browser
+from browser import charts_in, heights
 from harness import wait_until
 
 BRIEF = ["--count", "20", "--warmup", "0"]
-
-
-@pytest.fixture(scope="module")
-def shared_browser():
-    with Browser() as browser:
-        yield browser
-
-
-@pytest.fixture
-def browser(shared_browser):
-    yield shared_browser
-    shared_browser.console()
-
-
-def charts_in(browser):
-    """By title, then by label: the points, as the charting library holds them."""
-    return browser.evaluate("""Object.fromEntries([...document.querySelectorAll('figure')].map(figure => {
-        const {series, yAxis} = echarts.getInstanceByDom(figure.querySelector('.plot')).getOption();
-        const byLabel = series[0].type === 'bar'
-            ? series[0].data.map((bar, i) => [yAxis[0].data[i], bar.value])
-            : series.filter(one => one.type !== 'scatter' && one.data.length).map(one => [one.name, one.data]);
-        return [figure.querySelector('h3').textContent, Object.fromEntries(byLabel)];
-    }))""")
 
 
 def figure_titled(browser, title):
@@ -59,10 +36,6 @@ def download(browser, figure, folder):
 
 def texts_in(svg):
     return [text.text.strip() for text in ElementTree.parse(svg).findall(".//{*}text")]
-
-
-def heights(points):
-    return [y for x, y in points]
 
 
 def test_tables_and_charts_equal_the_summary(mwbench, browser):

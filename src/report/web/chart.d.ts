@@ -18,6 +18,8 @@ interface Axis {
   range?: Interval;
   /** It has no ticks between whole numbers. */
   whole?: boolean;
+  /** Its times have any error of the clocks. */
+  oneWay?: boolean;
 }
 
 interface Datum {
@@ -28,6 +30,8 @@ interface Datum {
   /** Unless "ok", the marker is hollow. */
   status?: string;
   box?: Box;
+  /** Where a shift starts; it ends at `y`. */
+  from?: number;
 }
 
 interface Series {
@@ -40,7 +44,7 @@ interface Series {
 
 interface Chart {
   /** "samples" are dots on a faint line, so that one series does not hide another. */
-  kind: "lines" | "samples" | "boxes" | "bars";
+  kind: "lines" | "samples" | "boxes" | "bars" | "shifts";
   title: string;
   /** The scenario and settings. */
   subject: string;

@@ -185,63 +185,13 @@ function plotLayout(chart, view, top) {
 }
 
 /**
- * One bar for each series, lying down so that labels have room.
- * @param {Chart} chart
- * @param {View} view
- * @param {number} top
- * @returns {{options: Options, height: number}}
- */
-function barLayout(chart, view, top) {
-  const inks = inksOf(view);
-  const bars = chart.series.flatMap(({ label, data }) => data.map((datum) => ({ label, ...datum })));
-  const textOf = (/** @type {Datum} */ { y, status = "ok" }) =>
-    chart.y.format(y) + (status === "ok" ? "" : ` (${status})`);
-  const labelWidth = Math.min(0.35 * view.width, Math.max(...bars.map(({ label }) => widthOf(label))) + 2);
-  const scale = scaleOf({ ...chart.y, log: false }, bars.map(({ y }) => y), true);
-  const right = Math.max(24, ...bars.map((bar) => widthOf(textOf(bar)) - 10));
-  const labelLines = Math.max(...bars.map(({ label }) => Math.ceil(widthOf(label) / labelWidth)));
-  return {
-    height: top + (16 + 14 * labelLines) * bars.length + 52,
-    options: {
-      grid: { top, left: labelWidth + 18, right, bottom: 46, outerBoundsMode: "none" },
-      xAxis: axisOptions(chart.y, scale, Math.floor(view.width / 80), view),
-      yAxis: {
-        type: "category",
-        inverse: true,
-        data: bars.map(({ label }) => nameOf(label)),
-        axisLine: { lineStyle: { color: inks.faint } },
-        axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "breakAll", interval: 0 },
-      },
-      series: {
-        type: "bar",
-        barWidth: 18,
-        label: {
-          ...font,
-          show: true,
-          position: "right",
-          color: inks.text,
-          formatter: ({ dataIndex }) => textOf(bars[dataIndex]),
-        },
-        data: bars.map(({ label, y }) => ({ value: y, itemStyle: { color: colourOf(label, view) } })),
-      },
-      tooltip: {
-        formatter: (hovered) => {
-          const bar = bars[[hovered].flat()[0].dataIndex];
-          return element("div", "tooltip", swatch(bar.label), `${bar.label}: `, element("b", "", textOf(bar)));
-        },
-      },
-    },
-  };
-}
-
-/**
  * @param {Chart} chart
  * @param {View} view
  * @returns {{options: Options, height: number}}
  */
 function layoutOf(chart, view) {
   const inks = inksOf(view);
-  const { options, height } = (chart.kind === "bars" ? barLayout : plotLayout)(chart, view, view.standalone ? 64 : 4);
+  const { options, height } = (liesDown(chart) ? rowLayout : plotLayout)(chart, view, view.standalone ? 64 : 4);
   return {
     height,
     options: {

@@ -59,7 +59,7 @@ class ChartView {
     this.drawing ??= this.newDrawing(size);
     this.drawing.resize(size);
     this.drawing.setOption(options, { notMerge: true });
-    const zooms = this.chart.kind !== "bars";
+    const zooms = !liesDown(this.chart);
     this.zoomButton.textContent = this.view.zoom ? "Reset zoom" : "Zoom";
     this.zoomButton.hidden = !(this.view.zoom || (zooms && this.touch));
     if (zooms) this.zoomOnDrag(!this.touch);
@@ -106,16 +106,16 @@ class ChartView {
   }
 }
 
-/** The charts of one scenario, under the pickers that choose what they show. */
+/** The charts of one stream, under the pickers that choose what they show. */
 class ChartGroup {
-  /** @param {string} scenario */
-  constructor(scenario) {
+  /** @param {string} title */
+  constructor(title) {
     /** @type {ChartView[]} */
     this.views = [];
     this.pickers = element("div", "pickers");
     this.grid = element("div", "charts");
-    this.section = element("section", "", element("header", "", element("h2", "", scenario), this.pickers), this.grid);
-    // Each scenario draws in a task of its own, so the tables show at once however many there are.
+    this.section = element("section", "", element("header", "", element("h2", "", title), this.pickers), this.grid);
+    // Each group draws in a task of its own, so the tables show at once however many there are.
     new ResizeObserver(() => setTimeout(() => this.refresh())).observe(this.grid);
   }
 

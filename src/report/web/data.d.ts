@@ -25,7 +25,10 @@ interface Block {
 }
 
 interface Section {
-  scenario: string;
+  /** Its scenario and stream. */
+  title: string;
+  /** The widest of its one-way times, such as "±12.0 µs"; empty if they have none. */
+  clockError: string;
   /** The settings that all its cases have. */
   shared: string;
   varying: string[];
@@ -49,7 +52,10 @@ interface Variant {
 interface Entry extends Variant {
   status: string;
   box: Box | null;
+  p50: Figure;
   p99: Figure;
+  /** The same stream run by itself, if both runs are whole. */
+  alone: { p50: Figure; p99: Figure } | null;
   throughput: Figure;
   cpu: Figure;
   repeats: Repeat[];
@@ -65,12 +71,12 @@ interface Repeat {
   inFlight: number[];
   readCalls: number[];
   lost: number[];
-  /** Only with several pairs. */
-  paths: { pair: number; subscriber: number; box: Box | null }[];
+  /** Only with several pairs or publishers. */
+  paths: { pair: number; publisher: number; subscriber: number; box: Box | null }[];
 }
 
 interface TrendScenario {
-  scenario: string;
+  title: string;
   cases: TrendCase[];
 }
 
@@ -78,6 +84,7 @@ interface TrendCase {
   title: string;
   echo: boolean;
   flood: boolean;
+  clockError: string;
   lines: (Variant & { points: TrendPoint[] })[];
 }
 

@@ -11,6 +11,12 @@
 const timeName = (one) => (one.echo ? "round trip" : "latency");
 /** @type {(text: string) => string} */
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+/** @type {(one: {echo: boolean}) => Axis} */
+const headlineAxis = (one) => ({ ...timeAxis(capitalised(timeName(one))), oneWay: !one.echo });
+
+/** @type {(error: string, charts: Chart[]) => Chart[]} */
+const withClockError = (error, charts) => charts.map((chart) =>
+  (error && chart.y.oneWay ? { ...chart, subject: `${chart.subject}, clock error up to ${error}` } : chart));
 
 /**
  * @param {number[]} numbers x and y in turn.
@@ -59,7 +65,7 @@ function subjectOf({ section, chosen, repeat }, oneRepeat, swept = -1) {
   });
   const repeats = repeatsIn(section);
   const evidence = repeats === 1 ? "" : oneRepeat ? `repeat ${repeat}` : `${repeats} repeats`;
-  const parts = [section.scenario, section.shared, ...settings, chosen.paced ? "" : "closed-loop", evidence];
+  const parts = [section.title, section.shared, ...settings, chosen.paced ? "" : "closed-loop", evidence];
   return parts.filter(Boolean).join(", ");
 }
 
@@ -89,13 +95,21 @@ function seriesOver(cases, datumOf) {
 const hollowNote = "A hollow marker is a trial that was not ok; hover for why.";
 const boxNote = "Minimum, quartiles and maximum; the marker is the mean.";
 
+/** @type {Record<string, {title: string, against: string, format: (value: number) => string}>} */
+const sweeps = {
+  size: { title: "Message size", against: "size", format: formatSize },
+  rate: { title: "Offered rate per publisher", against: "offered rate", format: formatRate },
+  publishers: { title: "Publishers", against: "publishers", format: formatCount },
+};
+
 /**
  * @param {Choice} choice
- * @param {number} swept The place of size or rate.
+ * @param {number} swept The place of one of the `sweeps`.
  * @returns {Chart[]}
  */
 function sweepCharts(choice, swept) {
-  const bySize = choice.section.varying[swept] === "size";
+  const setting = choice.section.varying[swept];
+  const sweep = sweeps[setting];
   // An unpaced trial offers no rate.
   const cases = casesAlong(choice, swept).filter((one) => one.settings[swept].value !== null);
   const ticks = cases.map((one) => one.settings[swept].value ?? 0);
@@ -104,8 +118,8 @@ function sweepCharts(choice, swept) {
   const exact = (/** @type {number} */ value) => cases[ticks.indexOf(value)]?.settings[swept].text ?? "";
   /** @type {Axis} */
   const x = {
-    title: bySize ? "Message size" : "Offered rate per publisher",
-    format: (value) => (exact(value).length < 8 ? exact(value) : (bySize ? formatSize : formatRate)(value)),
+    title: sweep.title,
+    format: (value) => (exact(value).length < 8 ? exact(value) : sweep.format(value)),
     describe: exact,
     log: ticks[(ticks.length - 1) >> 1] < 0.3 * ticks[ticks.length - 1],
     ticks,
@@ -118,7 +132,7 @@ function sweepCharts(choice, swept) {
     });
     return {
       kind: "lines",
-      title: `${title} against ${bySize ? "size" : "offered rate"}`,
+      title: `${title} against ${sweep.against}`,
       subject: subjectOf({ ...choice, chosen: cases[0] }, false, swept),
       note: series.some(({ data }) => data.some(({ status }) => status !== "ok")) ? hollowNote : "",
       x,
@@ -126,14 +140,40 @@ function sweepCharts(choice, swept) {
       series,
     };
   };
-  const y = timeAxis(capitalised(name));
+  const y = headlineAxis(choice.chosen);
   const throughput = chart("Throughput", throughputAxis, (entry) => entry.throughput);
+  const p99 = chart(`p99 ${name}`, y, (entry) => entry.p99);
+  if (setting === "publishers") return [chart(`Median ${name}`, y, (entry) => entry.p50), p99, throughput];
   return [
-    ...(bySize && choice.chosen.flood ? [throughput] : []),
+    ...(setting === "size" && choice.chosen.flood ? [throughput] : []),
     chart(`Mean ${name}`, y, (entry) => entry.box?.[5] ?? null),
     chart(`Maximum ${name}`, y, (entry) => entry.box?.[4] ?? null),
-    ...(bySize ? [] : [chart(`p99 ${name}`, y, (entry) => entry.p99), throughput]),
+    ...(setting === "size" ? [] : [p99, throughput]),
   ];
+}
+
+/**
+ * @param {Choice} choice
+ * @param {"p50" | "p99"} percentile
+ * @returns {Chart} It has no data unless the stream also ran by itself.
+ */
+function interferenceChart(choice, percentile) {
+  const y = headlineAxis(choice.chosen);
+  const shifts = choice.chosen.entries.flatMap(({ label, status, alone, [percentile]: together }) => {
+    const from = alone?.[percentile] ?? null;
+    if (from === null || together === null) return [];
+    const text = `${formatTime(from)} alone, ${formatTime(together)} together`;
+    return { label, x: 0, from, y: together, status, text };
+  }).sort((a, b) => a.y - a.from - (b.y - b.from));
+  return {
+    kind: "shifts",
+    title: `What the other streams add to the ${percentile} ${timeName(choice.chosen)}`,
+    subject: subjectOf(choice, false),
+    note: "Each line runs from the stream alone, at the tick, to the stream among the others, at the marker.",
+    x: y,
+    y,
+    series: shifts.map(({ label, ...shift }) => ({ label, data: [shift] })),
+  };
 }
 
 /**
@@ -151,7 +191,7 @@ function boxChart(choice, swept) {
     subject: subjectOf(choice, false, swept),
     note: boxNote,
     x: categoryAxis(capitalised(setting), cases.map((one) => one.settings[swept].text)),
-    y: timeAxis(name),
+    y: headlineAxis(choice.chosen),
     series: seriesOver(cases, ({ box, status }, place) => box && boxAt(place, box, status)),
   };
 }
@@ -180,7 +220,9 @@ function repeatCharts(choice) {
     .sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label));
   const anyLost = trials.some(({ lost }) => lost.length > 0);
   const paths = trials.map((trial) => trial.paths).find((some) => some.length > 0) ?? [];
-  const fansOut = paths.some(({ subscriber }) => subscriber > 0);
+  const nodes = /** @type {const} */ (["pair", "publisher", "subscriber"])
+    .filter((node) => paths.some((path) => path[node] > 0));
+  const time = headlineAxis(choice.chosen);
 
   /** @type {Axis} */
   const x = {
@@ -207,12 +249,12 @@ function repeatCharts(choice) {
   return [
     {
       kind: "boxes",
-      title: `${name} per pair`,
+      title: `${name} per ${nodes.includes("publisher") ? "publisher" : "pair"}`,
       subject,
       note: boxNote,
-      x: categoryAxis(fansOut ? "Pair/subscriber" : "Pair",
-        paths.map(({ pair, subscriber }) => (fansOut ? `${pair}/${subscriber}` : `${pair}`))),
-      y: timeAxis(name),
+      x: categoryAxis(capitalised(nodes.join("/") || "pair"),
+        paths.map((path) => nodes.map((node) => path[node]).join("/"))),
+      y: time,
       series: trials.map(({ label, status, paths: own }) =>
         ({ label, data: own.flatMap(({ box }, place) => (box ? boxAt(place, box, status) : [])) })),
     },
@@ -222,10 +264,10 @@ function repeatCharts(choice) {
       subject,
       note: `Each curve ends at its maximum.${anyLost ? " Lost messages are not in it." : ""}`,
       x: { title: "Percentile", format: formatPercentile, log: true, ticks: [2, ...logTicks([10, 1e12], 1, true)] },
-      y: timeAxis(name),
+      y: time,
       series: trials.map(({ label, tail }) => ({ label, data: percentileCurve(tail) })),
     },
-    timeline(`${name} against message number`, timeAxis(name), "times",
+    timeline(`${name} against message number`, time, "times",
       `Each stretch of messages keeps its lowest and highest.${anyLost ? " A cross marks a loss." : ""}`),
     timeline("Queue depth", { title: "Messages in flight", format: formatCount, log: false, whole: true }, "inFlight",
       `Sent and not yet ${choice.chosen.echo ? "returned" : "received"}, as each message is sent.` +
@@ -251,19 +293,21 @@ function chartsOf(choice) {
     series: choice.chosen.entries.map(({ label, status, [key]: figure }) =>
       ({ label, data: figure === null ? [] : [{ x: 0, y: figure, status }] })),
   });
-  return [
+  return withClockError(choice.section.clockError, [
+    interferenceChart(choice, "p50"),
+    interferenceChart(choice, "p99"),
     ...choice.section.varying.flatMap((setting, i) =>
-      ["size", "rate"].includes(setting) ? sweepCharts(choice, i) : boxChart(choice, i)),
+      (setting in sweeps ? sweepCharts(choice, i) : boxChart(choice, i))),
     ...repeatCharts(choice),
     ...(choice.chosen.flood ? [bars("Throughput", throughputAxis, "throughput", "")] : []),
     bars("CPU per message", timeAxis("CPU time per message sent"), "cpu",
       "Of all workers and any private broker, without the time spent pacing."),
-  ];
+  ]);
 }
 
 /** @param {Section} section */
 function runGroup(section) {
-  const group = new ChartGroup(section.scenario);
+  const group = new ChartGroup(section.title);
   const { cases, varying } = section;
   /** @type {Choice} */
   const choice = { section, chosen: cases[0], repeat: 1 };
@@ -285,8 +329,8 @@ function runGroup(section) {
   varying.forEach((setting, i) => {
     const values = cases.map((one) => one.settings[i]).sort((a, b) => (a.value ?? 1e99) - (b.value ?? 1e99));
     const texts = [...new Set(values.map(({ text }) => text))];
-    // With a single pair there would be no chart per pair.
-    if (setting === "pairs") choose(i, texts[texts.length - 1]);
+    // With a single pair or publisher there would be no chart of each.
+    if (setting === "pairs" || setting === "publishers") choose(i, texts[texts.length - 1]);
     group.pickers.append(picker(setting, texts, (text) => {
       choose(i, text);
       show();

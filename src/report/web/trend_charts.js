@@ -41,16 +41,16 @@ function trendCharts(scenario, chosen) {
     })),
   });
   const name = timeName(chosen);
-  return [
+  return withClockError(chosen.clockError, [
     ...(chosen.flood ? [chart("Throughput", throughputAxis, 4)] : []),
-    chart(`Median ${name}`, timeAxis(capitalised(name)), 2),
-    chart(`p99 ${name}`, timeAxis(capitalised(name)), 3),
+    chart(`Median ${name}`, headlineAxis(chosen), 2),
+    chart(`p99 ${name}`, headlineAxis(chosen), 3),
     chart("CPU per message", timeAxis("CPU time per message sent"), 5),
-  ];
+  ]);
 }
 
 /** @param {TrendScenario} trend */
-function trendGroup({ scenario, cases }) {
+function trendGroup({ title: scenario, cases }) {
   const group = new ChartGroup(scenario);
   const titles = cases.map(({ title }) => title);
   const show = (/** @type {string} */ title) => group.show(trendCharts(scenario, cases[titles.indexOf(title)]));

@@ -1,0 +1,27 @@
+#include "report/clock_error.hpp"
+
+#include <algorithm>
+
+#include "scenario/units.hpp"
+
+namespace mwbench {
+
+void ClockError::add(const ClockError& other) {
+  bound_ns = std::max(bound_ns, other.bound_ns);
+  too_wide |= other.too_wide;
+}
+
+std::string ClockError::text() const {
+  return bound_ns ? "±" + format_time(*bound_ns) + (too_wide ? " (too wide)" : "") : "";
+}
+
+ClockError clock_error_of(const Trial& trial, const Metric& metric) {
+  const auto series = series_name(metric, trial.echo());
+  // Jitter is a difference on one path, from which the offset cancels.
+  const bool one_way = (series == "latency_ns" || series == "transit_ns") && metric.name != "jitter";
+  if (!one_way || !trial.clock_error_ns) return {};
+  return {static_cast<double>(*trial.clock_error_ns),
+          std::ranges::count(trial.notices, "clock_uncertain", &Notice::code) > 0};
+}
+
+}  // namespace mwbench
