@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shlex
 
 import pytest
 
@@ -52,7 +53,7 @@ def test_help_has_examples_that_are_valid(mwbench):
     examples = re.findall(r"^  mwbench (run [a-z-]+ .*)", mwbench("run", "--help").stdout, re.MULTILINE)
     assert len(examples) >= 3
     for example in examples:
-        assert "trials" in mwbench(*example.split(), "--dry-run").stdout
+        assert "trials" in mwbench(*shlex.split(example), "--dry-run").stdout
 
 
 def test_list_shows_every_scenario_and_transport(mwbench):

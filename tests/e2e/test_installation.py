@@ -59,9 +59,10 @@ def test_zsh_gets_the_flags_of_its_subcommand(prefix):
 def test_the_schema_takes_the_shipped_scenarios_and_no_misspelt_key(prefix):
     schema = json.loads((prefix / "share/mwbench/scenario.schema.json").read_text())
     files = list((ROOT / "scenarios").rglob("*.json"))
-    assert len(files) == 13
+    assert len(files) == 15
     for file in files:
         jsonschema.validate(json.loads(file.read_text()), schema)
-    for wrong in [{"subscribrs": 2}, {"count": [1, 2]}, {"transport_options": {"mqtt": {"qso": 1}}}]:
+    for wrong in [{"subscribrs": 2}, {"count": [1, 2]}, {"streams": {"a": {"priority": 1}}},
+                  {"transport_options": {"mqtt": {"qso": 1}}}]:
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate({"pattern": "echo", "size": 8, **wrong}, schema)
