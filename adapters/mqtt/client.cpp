@@ -156,18 +156,17 @@ void Client::wait_inside_writes() {
   checked(fcntl(socket_.get(), F_SETFL, 0), "make a socket blocking");
 }
 
-void Client::subscribe_to(const std::string& topic) {
+void Client::subscribe_to(const std::string& topic, int qos) {
   int granted = 0;
   try {
-    const auto token = subscribe(topic, settings_.qos);
+    const auto token = subscribe(topic, qos);
     if (!token->wait_for(10s)) throw Failure("the broker did not answer the subscription to " + topic);
     granted = token->get_subscribe_response().get_reason_codes().at(0);
   } catch (const mqtt::exception& error) {
     throw Failure(fmt::format("the broker refused the subscription to {} ({}); check topic_prefix=", topic,
                               error.what()));
   }
-  if (granted < settings_.qos)
-    throw Failure(fmt::format("the broker grants only QoS {0}; use qos={0}", granted));
+  if (granted < qos) throw Failure(fmt::format("the broker grants only QoS {0}; use qos={0}", granted));
 }
 
 void Client::set_no_delay(bool on) { set_socket_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, on ? 1 : 0); }

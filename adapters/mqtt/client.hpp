@@ -19,6 +19,7 @@ struct ClientSettings {
   BrokerAddress address;
   std::string id_prefix = "mwbench";
   int version = MQTTVERSION_5;
+  /// The highest that will be used.
   int qos = 1;
   bool tuned = true;
 };
@@ -36,7 +37,7 @@ class Client : public mqtt::async_client {
 
   /// Call once, after setting the callbacks.
   BrokerLimits log_in();
-  void subscribe_to(const std::string& topic);
+  void subscribe_to(const std::string& topic, int qos);
 
   void set_no_delay(bool on);
   bool no_delay() const;

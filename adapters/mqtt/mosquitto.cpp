@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "broker_common/recipe.hpp"
 #include "mwbench/allocator.hpp"
 
 namespace mwbench {
@@ -23,9 +24,17 @@ Properties server_environment(bool tuned) {
           {"MALLOC_TRIM_THRESHOLD_", std::to_string(malloc_trim_threshold)}};
 }
 
-std::string configuration(std::uint16_t port, const Properties& settings) {
+/// A line as mosquitto_passwd -H sha512 writes it.
+std::string password_entry(const Login& login) {
+  const auto hash = digest("SHA512", login.password + std::string(fixed_salt));
+  return fmt::format("{}:$6${}${}\n", login.user, base64(fixed_salt), base64(hash));
+}
+
+std::string configuration(BrokerHost& host, std::uint16_t port, const Properties& settings) {
+  const auto login = host.login();
   // Started by root it would change user, and so lose the signal that ends it with its parent.
-  auto text = fmt::format("listener {} 127.0.0.1\nallow_anonymous true\nuser root\n", port);
+  auto text = fmt::format("listener {} {}\nallow_anonymous {}\nuser root\n", port, host.address(), !login);
+  if (login) text += fmt::format("password_file {}\n", host.write("passwords", password_entry(*login)));
   for (const auto& [name, value] : settings) text += fmt::format("{} {}\n", name, value);
   return text;
 }
@@ -46,11 +55,11 @@ BrokerRecipe mosquitto_server(bool tuned) {
   const auto start = [=](BrokerHost& host) {
     const auto port = host.free_port();
     auto settings = server_settings(tuned);
-    host.spawn({server, "-c", host.write("mosquitto.conf", configuration(port, settings))},
+    host.spawn({server, "-c", host.write("mosquitto.conf", configuration(host, port, settings))},
                server_environment(tuned));
     settings.merge(server_environment(tuned));
     host.wait_for_log(" running");
-    return StartedBroker{fmt::format("tcp://127.0.0.1:{}", port), announced_version(host.log()), settings};
+    return StartedBroker{"tcp://" + url_authority(host, port), announced_version(host.log()), settings};
   };
   return {tuned ? "mosquitto" : "mosquitto-stock", start};
 }

@@ -7,6 +7,7 @@
 #include "inbox.hpp"
 #include "mosquitto.hpp"
 #include "mwbench/adapter.hpp"
+#include "mwbench/stream_settings.hpp"
 #include "outbox.hpp"
 
 namespace mwbench::paho {
@@ -18,11 +19,15 @@ constexpr Window default_window{.messages = 100, .bytes = 512 << 10};
 constexpr std::size_t publish_overhead = 10;
 constexpr std::size_t longest_topic = 8 << 10;
 
+int qos_for(const Options& options, const Workload& workload) {
+  return static_cast<int>(options.number("qos", workload.delivery == Delivery::reliable ? 1 : 0));
+}
+
 ClientSettings client_settings(const Options& options, const Workload& workload) {
   return {.address = address_from(options),
           .id_prefix = options.text("client_id"),
           .version = options.text("version") == "5" ? MQTTVERSION_5 : MQTTVERSION_3_1_1,
-          .qos = static_cast<int>(options.number("qos", workload.delivery == Delivery::reliable ? 1 : 0)),
+          .qos = qos_for(options, workload),
           .tuned = options.tuned()};
 }
 
@@ -124,11 +129,12 @@ class MqttPublisher final : public Publisher {
 class MqttTransport final : public Transport {
  public:
   explicit MqttTransport(const Session& session)
-      : settings_(client_settings(session.options, session.workload)),
-        topic_prefix_(session.options.text("topic_prefix")),
-        max_size_(session.workload.max_size),
+      : options_(session.options),
+        settings_(client_settings(options_, session.workload)),
+        topic_prefix_(options_.text("topic_prefix")),
         // At QoS 2 nothing answers a PUBCOMP, so what follows one would wait for a delayed ACK.
         coalescing_(settings_.tuned && session.workload.flood && settings_.qos < 2),
+        outboxes_(session.workload.streams),
         client_(settings_) {
     client_.set_message_callback(
         [this](mqtt::const_message_ptr message) { router_.route(std::move(message)); });
@@ -141,57 +147,77 @@ class MqttTransport final : public Transport {
     });
     limits_ = client_.log_in();
     if (coalescing_) client_.set_no_delay(false);
-
-    auto window = Window::from(session.options, default_window);
-    if (settings_.qos > 0) window.messages = std::min(window.messages, limits_.receive_maximum);
-    outbox_.open(client_, settings_.qos, window);
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
     auto subscriber = std::make_unique<MqttSubscriber>(router_, topic_prefix_ + topic.name);
-    client_.subscribe_to(topic_prefix_ + topic.name);
+    client_.subscribe_to(topic_prefix_ + topic.name, qos_for(options_, topic.workload));
+    note_settings(topic);
     return subscriber;
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& /*addresses*/) override {
     const auto name = topic_prefix_ + topic.name;
-    if (const auto packet = publish_overhead + name.size() + max_size_;
-        packet > limits_.maximum_packet_size) {
+    const auto max_size = topic.workload.max_size;
+    if (const auto packet = publish_overhead + name.size() + max_size; packet > limits_.maximum_packet_size) {
       throw Failure(fmt::format(
-          "a message of {} bytes needs a packet of {}, and the broker's Maximum Packet Size is {}", max_size_,
+          "a message of {} bytes needs a packet of {}, and the broker's Maximum Packet Size is {}", max_size,
           packet, limits_.maximum_packet_size));
     }
-    return std::make_unique<MqttPublisher>(client_, outbox_, name, coalescing_);
+    auto& outbox = outboxes_.at(topic.stream);
+    outbox.open(client_, qos_for(options_, topic.workload), window_for(topic));
+    note_settings(topic);
+    return std::make_unique<MqttPublisher>(client_, outbox, name, coalescing_);
   }
 
   Properties describe() const override {
-    return {{"version", settings_.version == MQTTVERSION_5 ? "5" : "3.1.1"},
-            {"qos", std::to_string(settings_.qos)},
-            {"window", outbox_.window().describe()},
-            {"receive_maximum", std::to_string(limits_.receive_maximum)},
-            {"tls", settings_.address.tls ? "true" : "false"},
-            {"no_delay", client_.no_delay() ? "true" : "false"},
-            {"blocking_writes", settings_.tuned ? "true" : "false"},
-            {"trace_level", settings_.tuned ? "error" : "default"}};
+    auto settings = of_streams_;
+    settings.insert({{"version", settings_.version == MQTTVERSION_5 ? "5" : "3.1.1"},
+                     {"receive_maximum", std::to_string(limits_.receive_maximum)},
+                     {"tls", settings_.address.tls ? "true" : "false"},
+                     {"no_delay", client_.no_delay() ? "true" : "false"},
+                     {"blocking_writes", settings_.tuned ? "true" : "false"},
+                     {"trace_level", settings_.tuned ? "error" : "default"}});
+    return settings;
   }
 
  private:
+  /// The limits are the connection's, so each stream gets an equal part.
+  Window window_for(const Topic& topic) const {
+    const auto limit = qos_for(options_, topic.workload) > 0 ? limits_.receive_maximum : most_in_flight;
+    if (limit < outboxes_.size()) {
+      throw Failure(fmt::format("the broker's Receive Maximum of {} is too low for {} streams", limit,
+                                outboxes_.size()));
+    }
+    auto window = Window::from(options_, default_window);
+    window.messages = std::min(window.messages, limit / outboxes_.size());
+    return window;
+  }
+
+  void note_settings(const Topic& topic) {
+    describe_stream(of_streams_, topic,
+                    {{"qos", std::to_string(qos_for(options_, topic.workload))},
+                     {"window", window_for(topic).describe()}});
+  }
+
   /// Runs on Paho's threads, one at a time. The first cause is the most exact.
   void fail(const std::string& cause) {
     if (std::exchange(failed_, true)) return;
-    outbox_.fail(cause);
+    for (auto& outbox : outboxes_) outbox.fail(cause);
     router_.fail(cause);
   }
 
+  Options options_;
   ClientSettings settings_;
   std::string topic_prefix_;
-  std::size_t max_size_;
   bool coalescing_;
   BrokerLimits limits_;
   bool failed_ = false;
+  Properties of_streams_;
   Router router_;
-  Outbox outbox_;
+  /// By stream.
+  std::vector<Outbox> outboxes_;
   /// Last, because it calls the others until it is destroyed.
   Client client_;
 };
@@ -243,7 +269,8 @@ Adapter mqtt() {
                {"topic_prefix", OptionKind::text, "Start of each topic's name", "mwbench/"}}),
           .assess = paho::assess,
           .open = open_as<paho::MqttTransport>,
-          .broker = [](const Options& options) { return std::optional(mosquitto_server(options.tuned())); }};
+          .broker = [](const Options& options) { return std::optional(mosquitto_server(options.tuned())); },
+          .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 
 }  // namespace mwbench::adapters

@@ -9,7 +9,7 @@
 
 namespace mwbench::paho {
 
-/// Keeps one connection's publishing within a window. Paho's own limit will not do: in C 1.3.12 an
+/// Keeps one stream's publishing within a window. Paho's own limit will not do: in C 1.3.12 an
 /// acknowledgement does not wake its sending thread, which then waits for a second.
 ///
 /// Paho calls back with its lock held, so it is never called with this class's lock held.

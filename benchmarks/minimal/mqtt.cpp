@@ -9,7 +9,7 @@ void loop(const minimal::Arguments& arguments) {
   paho::Client client(settings);
   client.start_consuming();
   client.log_in();
-  client.subscribe_to(arguments.ping ? "minimal/pong" : "minimal/ping");
+  client.subscribe_to(arguments.ping ? "minimal/pong" : "minimal/ping", settings.qos);
   const mqtt::string_ref topic(arguments.ping ? "minimal/ping" : "minimal/pong");
 
   const auto send = [&](const std::string& payload) {
