@@ -66,7 +66,7 @@ Connection::Connection(const BrokerAddress& address)
   amqp_set_rpc_timeout(state(), &request_limit);
   open_socket(address);
   log_in(address);
-  open_channel();
+  open_channel(first_channel);
 }
 
 Connection::~Connection() {
@@ -108,17 +108,17 @@ void Connection::log_in(const BrokerAddress& address) {
                             unknown ? "user name and password" : "virtual host in url"));
 }
 
-void Connection::open_channel() {
+void Connection::open_channel(amqp_channel_t channel) {
   amqp_channel_open(state(), channel);
-  check_reply("open a channel");
+  check_reply("open a channel", channel);
 }
 
-void Connection::replace_channel() {
+void Connection::replace_channel(amqp_channel_t channel) {
   if (!failure_.empty()) throw Failure(failure_);
   if (amqp_channel_close(state(), channel, AMQP_REPLY_SUCCESS).reply_type != AMQP_RESPONSE_NORMAL) {
     break_off("the broker did not close a channel");
   }
-  open_channel();
+  open_channel(channel);
 }
 
 std::string Connection::broker_version() const {
@@ -133,11 +133,12 @@ std::string Connection::broker_version() const {
   return fmt::format("{} {}", product, version);
 }
 
-void Connection::check_reply(std::string_view action) {
-  if (!check_found(action)) throw Failure(fmt::format("cannot {}: the broker does not know it", action));
+void Connection::check_reply(std::string_view action, amqp_channel_t channel) {
+  if (!check_found(action, channel))
+    throw Failure(fmt::format("cannot {}: the broker does not know it", action));
 }
 
-bool Connection::check_found(std::string_view action) {
+bool Connection::check_found(std::string_view action, amqp_channel_t channel) {
   const auto reply = amqp_get_rpc_reply(state());
   if (reply.reply_type == AMQP_RESPONSE_NORMAL) return true;
   if (reply.reply_type != AMQP_RESPONSE_SERVER_EXCEPTION) {
@@ -148,7 +149,7 @@ bool Connection::check_found(std::string_view action) {
   const auto code = fields_of<amqp_channel_close_t>(reply.reply).reply_code;
   amqp_channel_close_ok_t agreement{};
   check_status(amqp_send_method(state(), channel, AMQP_CHANNEL_CLOSE_OK_METHOD, &agreement));
-  open_channel();
+  open_channel(channel);
   if (code == AMQP_NOT_FOUND) return false;
   throw Failure(cause + (code == AMQP_ACCESS_REFUSED ? "; choose names with topic_prefix= or queue=" : ""));
 }

@@ -21,7 +21,8 @@
 
 namespace mwbench::rabbit {
 
-inline constexpr amqp_channel_t channel = 1;
+/// The one that a new connection has.
+inline constexpr amqp_channel_t first_channel = 1;
 
 inline amqp_bytes_t bytes_of(std::string_view text) { return {text.size(), const_cast<char*>(text.data())}; }
 
@@ -36,7 +37,7 @@ const Fields& fields_of(const amqp_method_t& method) {
 
 BrokerAddress address_from(const Options& options);
 
-/// A connection with one open channel, whose failures name their cause. For one thread at a time.
+/// A connection whose failures name their cause. For one thread at a time.
 class Connection {
  public:
   explicit Connection(const BrokerAddress& address);
@@ -50,9 +51,9 @@ class Connection {
   std::string broker_version() const;
 
   /// Throws if the last request failed. If the broker closed the channel over it, opens another first.
-  void check_reply(std::string_view action);
+  void check_reply(std::string_view action, amqp_channel_t channel = first_channel);
   /// The same, but returns false if the request failed because its subject does not exist.
-  bool check_found(std::string_view action);
+  bool check_found(std::string_view action, amqp_channel_t channel);
   /// Throws for one of the library's error codes.
   void check_status(int status);
 
@@ -60,13 +61,18 @@ class Connection {
   /// it tells that the broker has closed, blocked or cancelled something.
   std::optional<amqp_frame_t> next_frame(Duration patience);
 
+  /// Whether the library has taken more from the socket than it has given out.
+  bool has_buffered() const {
+    return amqp_data_in_buffer(state()) != 0 || amqp_frames_enqueued(state()) != 0;
+  }
+
+  void open_channel(amqp_channel_t channel);
   /// Gives the broker back every message that was not acknowledged, and ends consuming.
-  void replace_channel();
+  void replace_channel(amqp_channel_t channel);
 
  private:
   void open_socket(const BrokerAddress& address);
   void log_in(const BrokerAddress& address);
-  void open_channel();
   void check_unprompted(const amqp_method_t& method);
   [[noreturn]] void break_off(const std::string& cause);
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "connection.hpp"
+#include "channel.hpp"
 #include "mwbench/transport.hpp"
 #include "settings.hpp"
 
@@ -12,12 +12,10 @@ namespace mwbench::rabbit {
 /// So the library is only ever given what the socket is known to have room for.
 class RabbitPublisher final : public Publisher {
  public:
-  RabbitPublisher(const Settings& settings, Route route);
+  RabbitPublisher(Settings settings, Route route, std::shared_ptr<Line> line);
 
   bool publish(Bytes message, Duration patience) override;
   bool flush(Duration patience) override;
-
-  const Connection& connection() const { return connection_; }
 
  private:
   bool write(Bytes message, Duration patience);
@@ -26,15 +24,13 @@ class RabbitPublisher final : public Publisher {
   bool wait_for_room(std::size_t bytes, Duration patience);
   bool wait_for_fewer_than(std::size_t unconfirmed, Duration patience);
   bool read_frames(Duration patience);
+  bool take(const amqp_frame_t& frame);
   void push();
 
-  const Settings& settings_;
+  Settings settings_;
   Route route_;
-  Connection connection_;
-  std::size_t largest_fragment_;
+  std::size_t largest_fragment_ = 0;
 
-  /// What the socket surely takes without blocking.
-  std::size_t room_ = 0;
   /// How much of the message in hand is written, once its head is.
   std::optional<std::size_t> written_;
   /// The message in hand is sent, and only its confirmation is missing.
@@ -43,6 +39,8 @@ class RabbitPublisher final : public Publisher {
   /// A broker need not confirm in order.
   std::uint64_t confirmed_up_to_ = 0;
   std::set<std::uint64_t> confirmed_early_;
+  /// Last, because it calls `take` until it is destroyed.
+  Channel channel_;
 };
 
 }  // namespace mwbench::rabbit

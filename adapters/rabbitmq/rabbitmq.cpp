@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include "broker_common/connection_pool.hpp"
 #include "broker_common/tls.hpp"
 #include "mwbench/adapter.hpp"
 #include "mwbench/queue_name.hpp"
+#include "mwbench/stream_settings.hpp"
 #include "publisher.hpp"
 #include "server.hpp"
 #include "subscriber.hpp"
@@ -39,39 +41,41 @@ Settings settings_from(const Options& options, const Workload& workload) {
   return settings;
 }
 
-/// Each endpoint has its own connection, since rabbitmq-c's are not for two threads.
+/// Each endpoint of a stream has its own connection, since rabbitmq-c's are not for two threads.
 class RabbitTransport final : public Transport {
  public:
-  explicit RabbitTransport(const Session& session)
-      : options_(session.options), settings_(settings_from(session.options, session.workload)) {}
+  explicit RabbitTransport(const Session& session) : options_(session.options), workload_(session.workload) {}
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    return open<RabbitSubscriber>(topic);
+    return open<RabbitSubscriber>(topic, names_.for_subscriber(topic));
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& /*addresses*/) override {
-    return open<RabbitPublisher>(topic);
+    return open<RabbitPublisher>(topic, names_.for_publisher(topic));
   }
 
-  Properties describe() const override {
-    return {{"broker_version", broker_version_},
-            {"confirms", settings_.confirms ? "true" : "false"},
-            {"window", settings_.confirms ? settings_.window.describe() : "none"},
-            {"cork", settings_.cork ? "true" : "false"},
-            {"read", options_.text("read")},
-            {"prefetch", settings_.prefetch > 0 ? std::to_string(settings_.prefetch) : "none"},
-            {"ack_every", settings_.acknowledge ? settings_.ack_batch.describe() : "none"},
-            {"exchange", options_.has("queue") ? "default" : "fanout"},
-            {"tls", settings_.address.tls ? "true" : "false"}};
-  }
+  Properties describe() const override { return in_force_; }
 
  private:
   template <typename Endpoint>
-  std::unique_ptr<Endpoint> open(const Topic& topic) {
-    auto endpoint = std::make_unique<Endpoint>(settings_, route_for(topic));
-    broker_version_ = endpoint->connection().broker_version();
-    return endpoint;
+  std::unique_ptr<Endpoint> open(const Topic& topic, const std::string& line_name) {
+    auto settings = settings_from(options_, topic.workload);
+    // The cork holds back the messages of every stream.
+    settings.cork = settings.cork && workload_.flood;
+    const auto line = lines_.get(
+        line_name, [&] { return std::make_shared<Line>(settings.address, workload_.streams > 1); });
+    in_force_.insert({{"broker_version", line->connection.broker_version()},
+                      {"cork", settings.cork ? "true" : "false"},
+                      {"read", options_.text("read")},
+                      {"exchange", options_.has("queue") ? "default" : "fanout"},
+                      {"tls", settings.address.tls ? "true" : "false"}});
+    describe_stream(in_force_, topic,
+                    {{"confirms", settings.confirms ? "true" : "false"},
+                     {"window", settings.confirms ? settings.window.describe() : "none"},
+                     {"prefetch", settings.prefetch > 0 ? std::to_string(settings.prefetch) : "none"},
+                     {"ack_every", settings.acknowledge ? settings.ack_batch.describe() : "none"}});
+    return std::make_unique<Endpoint>(settings, route_for(topic), line);
   }
 
   Route route_for(const Topic& topic) const {
@@ -80,8 +84,10 @@ class RabbitTransport final : public Transport {
   }
 
   Options options_;
-  Settings settings_;
-  std::string broker_version_;
+  Workload workload_;
+  ConnectionNames names_;
+  ConnectionPool<Line> lines_;
+  Properties in_force_;
 };
 
 std::string obstacle(const Options& options, const Workload& workload) {
@@ -143,9 +149,8 @@ Adapter rabbitmq() {
            {"topic_prefix", OptionKind::text, "Start of the name of each exchange and queue", "mwbench."}}),
       .assess = rabbit::assess,
       .open = open_as<rabbit::RabbitTransport>,
-      .broker = [](const Options& options) {
-        return std::optional(rabbitmq_server(false, options.tuned()));
-      }};
+      .broker = [](const Options& options) { return std::optional(rabbitmq_server(false, options.tuned())); },
+      .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 
 }  // namespace mwbench::adapters

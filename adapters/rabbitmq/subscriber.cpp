@@ -18,13 +18,13 @@ constexpr amqp_boolean_t yes = 1;
 
 }  // namespace
 
-RabbitSubscriber::RabbitSubscriber(const Settings& settings, const Route& route)
-    : settings_(settings),
-      connection_(settings.address),
-      queue_(route.queue.empty() ? unique_name(route.exchange + ".") : route.queue) {
+RabbitSubscriber::RabbitSubscriber(Settings settings, const Route& route, std::shared_ptr<Line> line)
+    : settings_(std::move(settings)),
+      queue_(route.queue.empty() ? unique_name(route.exchange + ".") : route.queue),
+      channel_(std::move(line), [this](const amqp_frame_t& frame) { return take(frame); }) {
+  const std::scoped_lock turn(channel_.turns());
   // Touches the pages now, off the timed path.
-  body_.resize(settings.max_size);
-  body_.clear();
+  arrivals_.next().copy.resize(settings_.max_size);
 
   borrowed_ = !route.queue.empty() && borrow_queue();
   if (!borrowed_) declare_queue();
@@ -35,40 +35,42 @@ RabbitSubscriber::RabbitSubscriber(const Settings& settings, const Route& route)
 RabbitSubscriber::~RabbitSubscriber() {
   if (!borrowed_) return;
   try {
-    connection_.replace_channel();
-    amqp_queue_purge(connection_.state(), channel, bytes_of(queue_));
-    connection_.check_reply("empty the queue " + queue_);
+    const std::scoped_lock turn(channel_.turns());
+    channel_.connection().replace_channel(channel_.number());
+    amqp_queue_purge(channel_.state(), channel_.number(), bytes_of(queue_));
+    channel_.check_reply("empty the queue " + queue_);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "messages may be left in the queue %s: %s\n", queue_.c_str(), error.what());
   }
 }
 
 void RabbitSubscriber::declare_queue() {
-  amqp_queue_declare(connection_.state(), channel, bytes_of(queue_), /*passive=*/no, /*durable=*/no,
+  amqp_queue_declare(channel_.state(), channel_.number(), bytes_of(queue_), /*passive=*/no, /*durable=*/no,
                      /*exclusive=*/yes, /*auto_delete=*/no, amqp_empty_table);
-  connection_.check_reply("declare the queue " + queue_);
+  channel_.check_reply("declare the queue " + queue_);
 }
 
 void RabbitSubscriber::bind_to_own_exchange(const std::string& exchange) {
-  amqp_exchange_declare(connection_.state(), channel, bytes_of(exchange), bytes_of("fanout"), /*passive=*/no,
+  amqp_exchange_declare(channel_.state(), channel_.number(), bytes_of(exchange), bytes_of("fanout"),
+                        /*passive=*/no,
                         /*durable=*/no, /*auto_delete=*/yes, /*internal=*/no, amqp_empty_table);
-  connection_.check_reply("declare the exchange " + exchange);
+  channel_.check_reply("declare the exchange " + exchange);
   try {
-    amqp_queue_bind(connection_.state(), channel, bytes_of(queue_), bytes_of(exchange), amqp_empty_bytes,
-                    amqp_empty_table);
-    connection_.check_reply("bind to the exchange " + exchange);
+    amqp_queue_bind(channel_.state(), channel_.number(), bytes_of(queue_), bytes_of(exchange),
+                    amqp_empty_bytes, amqp_empty_table);
+    channel_.check_reply("bind to the exchange " + exchange);
   } catch (const Failure&) {
     // An exchange that was never bound does not delete itself.
-    amqp_exchange_delete(connection_.state(), channel, bytes_of(exchange), /*if_unused=*/yes);
+    amqp_exchange_delete(channel_.state(), channel_.number(), bytes_of(exchange), /*if_unused=*/yes);
     throw;
   }
 }
 
 /// False if there is no such queue.
 bool RabbitSubscriber::borrow_queue() {
-  const auto* found = amqp_queue_declare(connection_.state(), channel, bytes_of(queue_), /*passive=*/yes, no,
-                                         no, no, amqp_empty_table);
-  if (!connection_.check_found("use the queue " + queue_)) return false;
+  const auto* found = amqp_queue_declare(channel_.state(), channel_.number(), bytes_of(queue_),
+                                         /*passive=*/yes, no, no, no, amqp_empty_table);
+  if (!channel_.connection().check_found("use the queue " + queue_, channel_.number())) return false;
   if (found->message_count > 0 || found->consumer_count > 0) {
     throw Failure(
         fmt::format("the queue {} is in use (messages: {}, consumers: {}) and a run would empty it; "
@@ -80,15 +82,16 @@ bool RabbitSubscriber::borrow_queue() {
 
 void RabbitSubscriber::consume() {
   if (settings_.prefetch > 0) {
-    amqp_basic_qos(connection_.state(), channel, 0, settings_.prefetch, /*global=*/no);
-    connection_.check_reply("set the prefetch count");
+    amqp_basic_qos(channel_.state(), channel_.number(), 0, settings_.prefetch, /*global=*/no);
+    channel_.check_reply("set the prefetch count");
   }
-  amqp_basic_consume(connection_.state(), channel, bytes_of(queue_), amqp_empty_bytes, /*no_local=*/no,
+  amqp_basic_consume(channel_.state(), channel_.number(), bytes_of(queue_), amqp_empty_bytes, /*no_local=*/no,
                      /*no_ack=*/settings_.acknowledge ? no : yes, /*exclusive=*/no, amqp_empty_table);
-  connection_.check_reply("consume from the queue " + queue_);
+  channel_.check_reply("consume from the queue " + queue_);
 }
 
 bool RabbitSubscriber::receive(Sink& sink, Duration patience) {
+  const std::scoped_lock turn(channel_.turns());
   return settings_.get ? get(sink, patience) : read_answer(sink, patience);
 }
 
@@ -97,8 +100,8 @@ bool RabbitSubscriber::get(Sink& sink, Duration patience) {
   do {
     if (!std::exchange(asked_, true)) {
       amqp_basic_get_t request{.queue = bytes_of(queue_), .no_ack = settings_.acknowledge ? no : yes};
-      connection_.check_status(
-          amqp_send_method(connection_.state(), channel, AMQP_BASIC_GET_METHOD, &request));
+      channel_.connection().check_status(
+          amqp_send_method(channel_.state(), channel_.number(), AMQP_BASIC_GET_METHOD, &request));
     }
     if (read_answer(sink, std::max(patience, answer_patience))) return true;
   } while (Clock::now() < deadline);
@@ -107,43 +110,50 @@ bool RabbitSubscriber::get(Sink& sink, Duration patience) {
 
 /// Reads until a message is delivered, the broker says that it has none, or `patience` passes in silence.
 bool RabbitSubscriber::read_answer(Sink& sink, Duration patience) {
-  while (const auto frame = connection_.next_frame(patience)) {
-    const auto& payload = frame->payload;
-    if (is_method(*frame, AMQP_BASIC_DELIVER_METHOD)) {
-      delivery_tag_ = fields_of<amqp_basic_deliver_t>(payload.method).delivery_tag;
-    } else if (is_method(*frame, AMQP_BASIC_GET_OK_METHOD)) {
-      delivery_tag_ = fields_of<amqp_basic_get_ok_t>(payload.method).delivery_tag;
-    } else if (is_method(*frame, AMQP_BASIC_GET_EMPTY_METHOD)) {
-      asked_ = false;
-      return false;
-    } else if (frame->frame_type == AMQP_FRAME_HEADER) {
-      body_size_ = payload.properties.body_size;
-      if (body_size_ == 0) {
-        finish(sink, {});
-        return true;
-      }
-    } else if (frame->frame_type == AMQP_FRAME_BODY) {
-      Bytes body(static_cast<const std::byte*>(payload.body_fragment.bytes), payload.body_fragment.len);
-      if (body.size() < body_size_) {
-        body_.insert(body_.end(), body.begin(), body.end());
-        body = body_;
-      }
-      if (body.size() >= body_size_) {
-        finish(sink, body);
-        return true;
-      }
-    }
-  }
-  return false;
+  if (arrivals_.empty()) channel_.await_news(patience);
+  if (arrivals_.empty()) return false;
+  deliver_oldest(sink);
+  return true;
 }
 
-void RabbitSubscriber::finish(Sink& sink, Bytes message) {
-  sink.deliver(message);
+bool RabbitSubscriber::take(const amqp_frame_t& frame) {
+  const auto& payload = frame.payload;
+  auto& arrival = arrivals_.next();
+  if (frame.frame_type == AMQP_FRAME_HEADER) {
+    arrival.size = payload.properties.body_size;
+    arrival.body = {};
+    arrival.copy.clear();
+  } else if (frame.frame_type == AMQP_FRAME_BODY) {
+    arrival.body = {static_cast<const std::byte*>(payload.body_fragment.bytes), payload.body_fragment.len};
+    if (arrival.body.size() < arrival.size || channel_.turns().shared()) {
+      arrival.copy.insert(arrival.copy.end(), arrival.body.begin(), arrival.body.end());
+      arrival.body = arrival.copy;
+    }
+  } else {
+    if (is_method(frame, AMQP_BASIC_DELIVER_METHOD)) {
+      arrival.delivery_tag = fields_of<amqp_basic_deliver_t>(payload.method).delivery_tag;
+    } else if (is_method(frame, AMQP_BASIC_GET_OK_METHOD)) {
+      arrival.delivery_tag = fields_of<amqp_basic_get_ok_t>(payload.method).delivery_tag;
+    } else if (is_method(frame, AMQP_BASIC_GET_EMPTY_METHOD)) {
+      asked_ = false;
+      return true;
+    }
+    return false;
+  }
+  if (arrival.body.size() < arrival.size) return false;
+  arrivals_.push();
+  return true;
+}
+
+void RabbitSubscriber::deliver_oldest(Sink& sink) {
+  const auto& arrival = arrivals_.front();
+  channel_.turns().without([&] { sink.deliver(arrival.body); });
+  arrivals_.pop();
   asked_ = false;
-  body_.clear();
-  if (settings_.acknowledge && ++unacknowledged_ >= settings_.ack_batch.capacity(body_size_)) {
+  if (settings_.acknowledge && ++unacknowledged_ >= settings_.ack_batch.capacity(arrival.size)) {
     const bool several = std::exchange(unacknowledged_, 0) > 1;
-    connection_.check_status(amqp_basic_ack(connection_.state(), channel, delivery_tag_, several ? yes : no));
+    channel_.connection().check_status(
+        amqp_basic_ack(channel_.state(), channel_.number(), arrival.delivery_tag, several ? yes : no));
   }
 }
 

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "connection.hpp"
+#include "broker_common/recycling_queue.hpp"
+#include "channel.hpp"
 #include "mwbench/transport.hpp"
 #include "settings.hpp"
 
@@ -13,14 +14,20 @@ namespace mwbench::rabbit {
 /// has begun, waits without limit.
 class RabbitSubscriber final : public Subscriber {
  public:
-  RabbitSubscriber(const Settings& settings, const Route& route);
+  RabbitSubscriber(Settings settings, const Route& route, std::shared_ptr<Line> line);
   ~RabbitSubscriber() override;
 
   bool receive(Sink& sink, Duration patience) override;
 
-  const Connection& connection() const { return connection_; }
-
  private:
+  struct Arrival {
+    std::uint64_t delivery_tag = 0;
+    std::size_t size = 0;
+    /// The body so far, in the library's frame or in `copy`.
+    Bytes body;
+    std::vector<std::byte> copy;
+  };
+
   void declare_queue();
   void bind_to_own_exchange(const std::string& exchange);
   bool borrow_queue();
@@ -28,21 +35,21 @@ class RabbitSubscriber final : public Subscriber {
 
   bool get(Sink& sink, Duration patience);
   bool read_answer(Sink& sink, Duration patience);
-  void finish(Sink& sink, Bytes message);
+  bool take(const amqp_frame_t& frame);
+  void deliver_oldest(Sink& sink);
 
-  const Settings& settings_;
-  Connection connection_;
+  Settings settings_;
   std::string queue_;
   /// The queue is the user's, and outlives the run.
   bool borrowed_ = false;
 
   /// A basic.get is waiting for its answer.
   bool asked_ = false;
-  std::uint64_t delivery_tag_ = 0;
-  std::size_t body_size_ = 0;
-  /// The frames so far of a message that has several.
-  std::vector<std::byte> body_;
+  /// Only the thread of another stream reads more than one ahead.
+  RecyclingQueue<Arrival> arrivals_;
   std::size_t unacknowledged_ = 0;
+  /// Last, because it calls `take` until it is destroyed.
+  Channel channel_;
 };
 
 }  // namespace mwbench::rabbit

@@ -5,8 +5,8 @@ namespace {
 
 using namespace mwbench;
 using rabbit::bytes_of;
-using rabbit::channel;
 
+constexpr auto channel = rabbit::first_channel;
 constexpr std::uint16_t prefetch = 1000;
 constexpr std::uint64_t ack_every = 250;
 
