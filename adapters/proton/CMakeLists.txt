@@ -8,6 +8,6 @@ if(NOT (PROTON_INCLUDE_DIR AND PROTON_LIBRARY AND proton_librabbitmq_FOUND AND T
   return()
 endif()
 
-mwbench_adapter(proton SOURCES proton.cpp driven_connection.cpp broker_j.cpp
+mwbench_adapter(proton SOURCES proton.cpp driven_connection.cpp hub.cpp broker_j.cpp
                 LIBRARIES ${PROTON_LIBRARY} java_common rabbitmq_client rabbitmq_server)
 target_include_directories(adapter_proton SYSTEM PRIVATE ${PROTON_INCLUDE_DIR})

@@ -7,9 +7,11 @@
 
 #include <cerrno>
 #include <proton/connection_options.hpp>
+#include <proton/delivery.hpp>
 #include <proton/error.hpp>
 #include <proton/ssl.hpp>
 #include <proton/timestamp.hpp>
+#include <proton/tracker.hpp>
 #include <proton/value.hpp>
 #include <system_error>
 
@@ -88,7 +90,7 @@ std::string Connection::certificate_fault(const BrokerAddress& broker) {
 void Connection::handshake(const BrokerAddress& broker, proton::connection_options options,
                            Duration patience) {
   const auto deadline = Clock::now() + patience;
-  start(connect_socket(broker.host, broker.port, SOCK_STREAM), broker.endpoint());
+  start(TimedSocket(connect_socket(broker.host, broker.port, SOCK_STREAM)), broker.endpoint());
   to_broker_ = true;
   // TLS checks the name that is set when configuring, and the broker is sent the one set when opening.
   driver_.configure(options.handler(*this).virtual_host(broker.host));
@@ -96,18 +98,19 @@ void Connection::handshake(const BrokerAddress& broker, proton::connection_optio
   await([this] { return opened_; }, "log in to " + peer_, deadline - Clock::now());
 }
 
-void Connection::call_peer(Descriptor socket) {
+void Connection::call_peer(TimedSocket socket) {
   start(std::move(socket), "the subscriber");
   driver_.connect(proton::connection_options(*this).container_id("publisher").sasl_enabled(false));
 }
 
-void Connection::answer_peer(Descriptor socket) {
+void Connection::answer_peer(TimedSocket socket, Welcome welcome) {
+  welcome_ = std::move(welcome);
   start(std::move(socket), "the publisher");
   driver_.accept(proton::connection_options(*this).container_id("subscriber").sasl_enabled(false));
 }
 
-void Connection::start(Descriptor socket, std::string peer) {
-  socket_ = TimedSocket(std::move(socket));
+void Connection::start(TimedSocket socket, std::string peer) {
+  socket_ = std::move(socket);
   peer_ = std::move(peer);
   // As Proton's own container does.
   set_socket_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);
@@ -180,6 +183,39 @@ void Connection::dispatch() {
 
 void Connection::fail(const std::string& cause) {
   if (failure_.empty()) failure_ = cause;
+}
+
+void Connection::forget(const LinkListener& listener) {
+  for (auto& route : routes_) {
+    if (route.listener == &listener) route.listener = nullptr;
+  }
+}
+
+template <typename FindLink>
+LinkListener* Connection::listener_of(FindLink find_link) const {
+  if (routes_.size() == 1) return routes_.front().listener;
+  const proton::link link = find_link();
+  for (const auto& route : routes_) {
+    if (route.link == link) return route.listener;
+  }
+  return nullptr;
+}
+
+void Connection::on_receiver_open(proton::receiver& receiver) {
+  if (receiver.uninitialized() && welcome_) routes_.push_back({receiver, welcome_(receiver)});
+  if (auto* listener = listener_of([&] { return receiver; })) listener->on_attach();
+}
+
+void Connection::on_message(proton::delivery& delivery, proton::message& message) {
+  try {
+    if (auto* listener = listener_of([&] { return delivery.receiver(); })) listener->on_message(message);
+  } catch (const Failure& failure) {
+    fail(failure.what());
+  }
+}
+
+void Connection::on_tracker_settle(proton::tracker& tracker) {
+  if (auto* listener = listener_of([&] { return tracker.sender(); })) listener->on_settle();
 }
 
 void Connection::on_connection_open(proton::connection& connection) {

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <poll.h>
+
+#include <functional>
 #include <proton/connection.hpp>
 #include <proton/io/connection_driver.hpp>
+#include <proton/link.hpp>
 #include <proton/messaging_handler.hpp>
 #include <string>
+#include <vector>
 
 #include "mwbench/address.hpp"
 #include "mwbench/descriptor.hpp"
@@ -12,20 +17,40 @@
 
 namespace mwbench::amqp {
 
+/// Hears of one link, on whichever thread drives its connection.
+class LinkListener {
+ public:
+  virtual void on_attach() {}
+  /// Can throw a Failure.
+  virtual void on_message(proton::message& /*message*/) {}
+  virtual void on_settle() {}
+
+ protected:
+  ~LinkListener() = default;
+};
+
+/// Opens a link that a peer has attached, and returns its listener. Null if nobody wants it.
+using Welcome = std::function<LinkListener*(proton::receiver&)>;
+
 /// One AMQP connection, which moves only while its owner's thread drives it. Proton's container
 /// would instead own the thread, and every publish would have to cross over to it.
-class Connection : protected proton::messaging_handler {
+class Connection final : private proton::messaging_handler {
  public:
+  /// How long past its patience a transfer that is still moving may go on.
+  static constexpr Duration overrun = 1ms;
+
   /// Says goodbye, so that a broker logs no fault and drops the queue that it made.
   ~Connection() override;
 
   /// Connects and logs in. Throws a Failure that names the cause.
   void log_in(const BrokerAddress& broker, const std::string& container_id);
   /// These two take a connected socket and do not wait for the other end.
-  void call_peer(Descriptor socket);
-  void answer_peer(Descriptor socket);
+  void call_peer(TimedSocket socket);
+  void answer_peer(TimedSocket socket, Welcome welcome);
 
-  bool connected() const { return socket_.get() >= 0; }
+  void route(const proton::link& link, LinkListener& listener) { routes_.push_back({link, &listener}); }
+  void forget(const LinkListener& listener);
+
   proton::connection get() const { return driver_.connection(); }
   /// A property that the other end announced, or "".
   std::string announced(const std::string& name) const;
@@ -34,6 +59,10 @@ class Connection : protected proton::messaging_handler {
   void write();
   /// Whether the last write took everything.
   bool written() const { return written_; }
+  /// What to poll for, to go on.
+  pollfd awaited() const {
+    return {socket_.get(), static_cast<short>(written_ ? POLLIN : POLLIN | POLLOUT), 0};
+  }
   /// Handles what has arrived, or arrives within `patience`. False if nothing did.
   bool read(Duration patience = 0ns);
 
@@ -62,20 +91,31 @@ class Connection : protected proton::messaging_handler {
     }
   }
 
- protected:
-  /// The first cause is thrown by the call that is driving.
-  void fail(const std::string& cause);
-
  private:
-  /// How long past its patience a transfer that is still moving may go on.
-  static constexpr Duration overrun = 1ms;
+  struct Route {
+    proton::link link;
+    LinkListener* listener;
+  };
 
   static std::string certificate_fault(const BrokerAddress& broker);
   void handshake(const BrokerAddress& broker, proton::connection_options options, Duration patience);
-  void start(Descriptor socket, std::string peer);
+  void start(TimedSocket socket, std::string peer);
   /// False if nothing arrived and no room to write came up.
   bool wait_and_read(Duration patience);
   void dispatch();
+  /// The first cause is thrown by the call that is driving.
+  void fail(const std::string& cause);
+  /// Null once the link's endpoint has gone.
+  template <typename FindLink>
+  LinkListener* listener_of(FindLink find_link) const;
+
+  void on_receiver_open(proton::receiver& receiver) override;
+  void on_message(proton::delivery& delivery, proton::message& message) override;
+  void on_tracker_settle(proton::tracker& tracker) override;
+  void on_tracker_reject(proton::tracker& /*tracker*/) override { fail("the broker rejected a message"); }
+  void on_tracker_release(proton::tracker& /*tracker*/) override {
+    fail("the broker released a message, which it does when no queue takes it");
+  }
 
   void on_connection_open(proton::connection& connection) override;
   void on_error(const proton::error_condition& error) override;
@@ -89,6 +129,8 @@ class Connection : protected proton::messaging_handler {
   void on_receiver_detach(proton::receiver& receiver) override { on_receiver_close(receiver); }
 
   proton::io::connection_driver driver_;
+  std::vector<Route> routes_;
+  Welcome welcome_;
   TimedSocket socket_{Descriptor()};
   std::string peer_;
   std::string failure_;

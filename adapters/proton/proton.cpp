@@ -1,273 +1,108 @@
 #include <fmt/format.h>
-#include <poll.h>
 #include <proton/version.h>
-#include <sys/socket.h>
 
-#include <algorithm>
-#include <list>
-#include <proton/binary.hpp>
-#include <proton/delivery.hpp>
-#include <proton/message.hpp>
-#include <proton/receiver_options.hpp>
-#include <proton/sender_options.hpp>
-#include <proton/session.hpp>
-#include <proton/source.hpp>
-#include <proton/target.hpp>
-#include <proton/tracker.hpp>
 #include <proton/uuid.hpp>
-#include <thread>
 
+#include "broker_common/connection_pool.hpp"
 #include "broker_j.hpp"
-#include "driven_connection.hpp"
 #include "java_common/java.hpp"
 #include "mwbench/adapter.hpp"
 #include "mwbench/queue_name.hpp"
 #include "mwbench/socket.hpp"
+#include "mwbench/stream_settings.hpp"
+#include "publisher.hpp"
 #include "rabbitmq/server.hpp"
 #include "rabbitmq_queue.hpp"
-#include "settings.hpp"
+#include "subscriber.hpp"
 
 namespace mwbench::adapters {
 namespace {
 
-using amqp::Connection;
-using amqp::Settings;
+using amqp::Hub;
 
 const std::vector<UrlScheme> schemes{{"amqp", 5672}, {"amqps", 5671, true}};
 
 /// RabbitMQ takes a name without this for its default virtual host.
 constexpr std::string_view vhost_mark = "vhost:";
 
-class ProtonSubscriber final : public Subscriber, public Connection {
- public:
-  explicit ProtonSubscriber(const Settings& settings) : settings_(settings) {}
-
-  void attach(const std::string& node) {
-    get().open_receiver(node, link_options());
-    // A refusal, too, begins with an answer, but one without a source.
-    await([this] { return receiver_ && !receiver_.source().address().empty(); }, "subscribe to " + node,
-          connect_patience);
-  }
-
-  /// No publisher exists yet, so whatever arrives is the user's own, and goes back unacknowledged.
-  void require_empty() {
-    receiver_.add_credit(1);
-    drive([] { return false; }, 250ms);
-  }
-
-  void await_publisher() { listener_ = bind_loopback(SOCK_STREAM); }
-
-  std::string address() const override {
-    return listener_ ? std::to_string(local_port(listener_.get())) : "";
-  }
-
-  bool receive(Sink& sink, Duration patience) override {
-    if (!connected()) {
-      if (wait_for_events(listener_.get(), POLLIN, patience) == 0) return false;
-      answer_peer(Descriptor(checked(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept")));
-    }
-    if (std::exchange(sink_, &sink) == nullptr) renew_credit();
-    delivered_ = false;
-    return drive([this] { return delivered_; }, patience);
-  }
-
-  void listen(Sink& sink) override {
-    thread_ = std::jthread([this, &sink](const std::stop_token& stop) {
-      try {
-        while (!stop.stop_requested()) receive(sink, 50ms);
-      } catch (const Failure& failure) {
-        sink.fail(failure.what());
-      }
-    });
-  }
-
- private:
-  /// Proton's own credit window would let messages in before there is a sink for them.
-  proton::receiver_options link_options() const {
-    return proton::receiver_options().delivery_mode(settings_.mode()).credit_window(0);
-  }
-
-  void renew_credit() {
-    if (!receiver_ || sink_ == nullptr) return;
-    const int used = settings_.credit - receiver_.credit();
-    if (used >= settings_.credit_batch) receiver_.add_credit(static_cast<std::uint32_t>(used));
-  }
-
-  void on_receiver_open(proton::receiver& receiver) override {
-    if (receiver.uninitialized()) receiver.open(link_options());
-    receiver_ = receiver;
-    renew_credit();
-  }
-
-  void on_message(proton::delivery& /*delivery*/, proton::message& message) override {
-    if (sink_ == nullptr) return fail("the queue " + receiver_.source().address() + " is not empty");
-    if (message.body().type() != proton::BINARY) return fail("a message that mwbench did not send arrived");
-    // Proton 0.37 copies into a proton::binary byte by byte, but into a string with memcpy.
-    proton::coerce(message.body(), body_);
-    sink_->deliver(std::as_bytes(std::span(body_)));
-    delivered_ = true;
-    renew_credit();
-  }
-
-  Settings settings_;
-  Descriptor listener_;
-  proton::receiver receiver_;
-  std::string body_;
-  Sink* sink_ = nullptr;
-  bool delivered_ = false;
-  std::jthread thread_;
-};
-
-/// A connection with one sending link.
-class Outlet final : public Connection {
- public:
-  explicit Outlet(const Settings& settings) : settings_(settings) {}
-
-  void attach(const std::string& node) {
-    sender_ = get().open_sender(node, proton::sender_options().delivery_mode(settings_.mode()));
-    write();
-  }
-
-  void await_credit(const std::string& node) {
-    await([this] { return sender_.credit() > 0; }, "publish to " + node, connect_patience);
-  }
-
-  /// Gives the message to Proton, once the link has room for it.
-  bool enqueue(const proton::message& message, Duration patience) {
-    const auto has_room = [this] { return sender_.credit() > 0 && unsettled_ < settings_.window; };
-    if (!has_room() && !drive(has_room, patience)) return false;
-    sender_.send(message);
-    if (settings_.reliable) ++unsettled_;
-    return true;
-  }
-
-  bool transmit(Duration patience) {
-    if (held_back() < settings_.write_batch) return true;
-    if (!drive([this] { return sent(); }, patience)) return false;
-    // Taken now, acknowledgements never pile up in front of a later message.
-    read();
-    return true;
-  }
-
-  bool settle(Duration patience) {
-    return drive([this] { return sent() && unsettled_ == 0; }, patience);
-  }
-
- private:
-  std::size_t held_back() const { return sender_.session().outgoing_bytes(); }
-  /// Proton also holds messages back while the session's window is shut.
-  bool sent() const { return written() && held_back() == 0; }
-
-  void on_tracker_settle(proton::tracker& /*tracker*/) override { --unsettled_; }
-  void on_tracker_reject(proton::tracker& /*tracker*/) override { fail("the broker rejected a message"); }
-  void on_tracker_release(proton::tracker& /*tracker*/) override {
-    fail("the broker released a message, which it does when no queue takes it");
-  }
-
-  Settings settings_;
-  proton::sender sender_;
-  std::int64_t unsettled_ = 0;
-};
-
-/// Has one outlet to a broker, or one to each subscriber.
-class ProtonPublisher final : public Publisher {
- public:
-  explicit ProtonPublisher(std::list<Outlet> outlets) : outlets_(std::move(outlets)) {
-    // The body travels as a data section, which brokers pass on without decoding it.
-    message_.inferred(true);
-  }
-
-  bool publish(Bytes bytes, Duration patience) override {
-    if (next_ == outlets_.end()) {
-      const auto* start = reinterpret_cast<const std::uint8_t*>(bytes.data());
-      body_.assign(start, start + bytes.size());
-      message_.body() = body_;
-      next_ = outlets_.begin();
-    }
-    for (; next_ != outlets_.end(); ++next_, enqueued_ = false) {
-      enqueued_ = enqueued_ || next_->enqueue(message_, patience);
-      if (!enqueued_ || !next_->transmit(patience)) return false;
-    }
-    return true;
-  }
-
-  bool flush(Duration patience) override {
-    // No subscriber's last messages wait for another's acknowledgements.
-    for (auto& outlet : outlets_) outlet.write();
-    return std::ranges::all_of(outlets_, [&](Outlet& outlet) { return outlet.settle(patience); });
-  }
-
- private:
-  std::list<Outlet> outlets_;
-  proton::binary body_;
-  proton::message message_;
-  /// How far the message in hand has got: to which outlet, and whether Proton has it there.
-  std::list<Outlet>::iterator next_ = outlets_.end();
-  bool enqueued_ = false;
-};
-
 class ProtonTransport final : public Transport {
  public:
   explicit ProtonTransport(const Session& session)
       : options_(session.options),
-        settings_(options_, session.workload),
+        shared_(session.workload.streams > 1),
+        own_host_(session.network.address),
         broker_(broker_address(options_, schemes)) {
     if (rabbitmq() && broker_.path.starts_with(vhost_mark)) broker_.path.erase(0, vhost_mark.size());
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    auto subscriber = std::make_unique<ProtonSubscriber>(settings_);
-    if (broker_.host.empty()) {
-      subscriber->await_publisher();
-    } else {
-      log_in(*subscriber);
+    const auto hub = hub_named(names_.for_subscriber(topic),
+                               [this](Hub& made) { brokered() ? log_in(made) : made.listen(own_host_); });
+    auto subscriber = std::make_unique<amqp::ProtonSubscriber>(settings_for(topic), hub);
+    if (brokered()) {
       const bool own_queue = rabbitmq() && !options_.has("queue");
       subscriber->attach(own_queue ? amqp::make_rabbitmq_queue(broker_, key_for(topic)) : node_for(topic));
       if (options_.has("queue")) subscriber->require_empty();
+    } else {
+      subscriber->await_publishers(topic);
     }
     return subscriber;
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& addresses) override {
-    std::list<Outlet> outlets;
-    if (broker_.host.empty()) {
-      for (const auto& address : addresses) {
-        auto& outlet = outlets.emplace_back(settings_);
-        outlet.call_peer(
-            connect_socket("127.0.0.1", static_cast<std::uint16_t>(std::stoi(address)), SOCK_STREAM));
-        outlet.attach(topic.name);
-      }
-    } else {
-      auto& outlet = outlets.emplace_back(settings_);
-      log_in(outlet);
+    const auto settings = settings_for(topic);
+    std::list<amqp::Outlet> outlets;
+    if (brokered()) {
+      auto& outlet = outlets.emplace_back(
+          settings, hub_named(names_.for_publisher(topic), [this](Hub& made) { log_in(made); }));
       outlet.attach(node_for(topic));
       outlet.await_credit(node_for(topic));
+    } else {
+      for (const auto& address : addresses) {
+        const auto call = [&](Hub& made) {
+          made.connection().call_peer(connect_to_subscriber(address, SOCK_STREAM));
+        };
+        outlets.emplace_back(settings, hub_named(address, call)).attach(topic.name);
+      }
     }
-    return std::make_unique<ProtonPublisher>(std::move(outlets));
+    return std::make_unique<amqp::ProtonPublisher>(std::move(outlets));
   }
 
-  Properties describe() const override {
-    Properties settings{{"delivery_mode", settings_.reliable ? "at-least-once" : "at-most-once"},
-                        {"credit", std::to_string(settings_.credit)},
-                        {"credit_batch", std::to_string(settings_.credit_batch)},
-                        {"write_batch_bytes", std::to_string(settings_.write_batch)}};
-    if (settings_.reliable) settings["window"] = std::to_string(settings_.window);
-    if (!broker_version_.empty()) settings["broker_version"] = broker_version_;
+  Properties describe() const override { return in_force_; }
+
+ private:
+  bool brokered() const { return !broker_.host.empty(); }
+  bool rabbitmq() const { return options_.text("broker") == "rabbitmq"; }
+
+  amqp::Settings settings_for(const Topic& topic) {
+    const amqp::Settings settings(options_, topic.workload);
+    describe_stream(in_force_, topic,
+                    {{"delivery_mode", settings.reliable ? "at-least-once" : "at-most-once"},
+                     {"credit", std::to_string(settings.credit)},
+                     {"credit_batch", std::to_string(settings.credit_batch)},
+                     {"write_batch_bytes", std::to_string(settings.write_batch)}});
+    if (settings.reliable) describe_stream(in_force_, topic, {{"window", std::to_string(settings.window)}});
     return settings;
   }
 
- private:
-  bool rabbitmq() const { return options_.text("broker") == "rabbitmq"; }
+  std::shared_ptr<Hub> hub_named(const std::string& name, const std::function<void(Hub&)>& start) {
+    return hubs_.get(name, [&] {
+      auto hub = std::make_shared<Hub>(shared_);
+      start(*hub);
+      return hub;
+    });
+  }
 
-  void log_in(Connection& connection) {
+  void log_in(Hub& hub) {
+    auto& connection = hub.connection();
     auto broker = broker_;
     if (rabbitmq() && !broker.path.empty()) broker.path.insert(0, vhost_mark);
     connection.log_in(broker, options_.text("client_id", "mwbench-" + proton::uuid::random().str()));
     const auto product = connection.announced("product");
     // Broker-J calls itself "unknown" when it runs without its distribution's files.
     if (!product.empty() && product != "unknown")
-      broker_version_ = product + " " + connection.announced("version");
+      in_force_["broker_version"] = product + " " + connection.announced("version");
   }
 
   std::string key_for(const Topic& topic) const { return options_.text("topic_prefix") + topic.name; }
@@ -283,9 +118,12 @@ class ProtonTransport final : public Transport {
   }
 
   Options options_;
-  Settings settings_;
+  bool shared_;
+  std::string own_host_;
   BrokerAddress broker_;
-  std::string broker_version_;
+  ConnectionNames names_;
+  ConnectionPool<Hub> hubs_;
+  Properties in_force_;
 };
 
 Traits assess(const Options& options, const Workload& workload) {
@@ -350,7 +188,8 @@ Adapter proton() {
            dispatch_option()}),
       .assess = assess,
       .open = open_as<ProtonTransport>,
-      .broker = private_broker};
+      .broker = private_broker,
+      .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 
 }  // namespace mwbench::adapters

@@ -18,7 +18,8 @@ struct Settings {
     };
     const int roomy = messages_in(8 << 20, 2);
     window = options.number("window", roomy);
-    const int tuned = options.text("broker") == "qpid" ? messages_in(broker_j_network_buffer, 1) : roomy;
+    const int tuned =
+        options.text("broker") == "qpid" ? messages_in(broker_j_network_buffer / workload.streams, 1) : roomy;
     credit = static_cast<int>(options.number("credit", options.tuned() ? tuned : 10));
     credit_batch = options.tuned() ? credit - credit / 2 : 1;
   }
