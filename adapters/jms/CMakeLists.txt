@@ -1,11 +1,11 @@
-# Only the compiler and jni.h are needed to build: the JVM is loaded at run time.
+# Of Java, only the compiler and jni.h are needed to build: the JVM is loaded at run time.
 find_program(JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)
 if(JAVAC)
   file(REAL_PATH ${JAVAC} real_javac)
   get_filename_component(jdk ${real_javac}/../.. ABSOLUTE)
 endif()
-if(NOT JAVAC OR NOT EXISTS ${jdk}/include/jni.h)
-  mwbench_adapter_absent(jms default-jdk-headless)
+if(NOT JAVAC OR NOT EXISTS ${jdk}/include/jni.h OR NOT TARGET broker_common)
+  mwbench_adapter_absent(jms "default-jdk-headless libssl-dev")
   return()
 endif()
 
@@ -25,4 +25,4 @@ target_link_libraries(jms_client PUBLIC java_common PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(jms_client PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(jms_client SYSTEM PUBLIC ${jdk}/include ${jdk}/include/linux)
 
-mwbench_adapter(jms SOURCES jms.cpp brokers.cpp LIBRARIES jms_client)
+mwbench_adapter(jms SOURCES jms.cpp brokers.cpp LIBRARIES jms_client broker_common)

@@ -7,15 +7,17 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.Enumeration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 
 /**
- * Opens and closes a connection with one producer or consumer. It uses reflection, so that it serves
- * both javax.jms and jakarta.jms. Messages do not pass through it: endpoint.cpp calls the provider.
+ * Opens and closes a session with one producer or consumer. It uses reflection, so that it serves both
+ * javax.jms and jakarta.jms. Messages do not pass through it: endpoint.cpp calls the provider.
  */
 final class Endpoint implements InvocationHandler {
   private static final int NON_PERSISTENT = 1;
@@ -23,6 +25,8 @@ final class Endpoint implements InvocationHandler {
   private static final int AUTO_ACKNOWLEDGE = 1;
   private static final int DUPS_OK_ACKNOWLEDGE = 3;
   private static final int HANDSHAKE_MILLISECONDS = 1000;
+  /** Those that have a connection. Endpoints whose "connection" has the same name share it. */
+  private static final List<Endpoint> connected = new CopyOnWriteArrayList<>();
 
   private final Map<String, String> config;
   private final Map<String, String> inForce = new TreeMap<>();
@@ -77,12 +81,12 @@ final class Endpoint implements InvocationHandler {
   }
 
   private void open(Object factory) throws Exception {
-    connection = config.containsKey("user")
-        ? call(factory, "ConnectionFactory.createConnection", config.get("user"),
-            config.getOrDefault("password", ""))
-        : call(factory, "ConnectionFactory.createConnection");
-    if (config.containsKey("client_id")) call(connection, "Connection.setClientID", config.get("client_id"));
-    call(connection, "Connection.setExceptionListener", listener("ExceptionListener"));
+    String name = config.get("connection");
+    for (Endpoint other : connected) {
+      if (name != null && other.is("connection", name)) connection = other.connection;
+    }
+    if (connection == null) logIn(factory);
+    connected.add(this);
     int acknowledge = is("acknowledge", "auto") ? AUTO_ACKNOWLEDGE : DUPS_OK_ACKNOWLEDGE;
     session = call(connection, "Connection.createSession", false, acknowledge);
     String create = is("destination", "queue") ? "Session.createQueue" : "Session.createTopic";
@@ -91,6 +95,15 @@ final class Endpoint implements InvocationHandler {
     Object about = call(connection, "Connection.getMetaData");
     inForce.put("client", call(about, "ConnectionMetaData.getJMSProviderName") + " "
         + call(about, "ConnectionMetaData.getProviderVersion"));
+  }
+
+  private void logIn(Object factory) throws Exception {
+    connection = config.containsKey("user")
+        ? call(factory, "ConnectionFactory.createConnection", config.get("user"),
+            config.getOrDefault("password", ""))
+        : call(factory, "ConnectionFactory.createConnection");
+    if (config.containsKey("client_id")) call(connection, "Connection.setClientID", config.get("client_id"));
+    call(connection, "Connection.setExceptionListener", listener("ExceptionListener"));
   }
 
   void produce() throws Exception {
@@ -132,6 +145,7 @@ final class Endpoint implements InvocationHandler {
     synchronized (this) {
       owner = 0;
     }
+    connected.remove(this);
     if (connection == null) return;
     try {
       if (link == null) return;
@@ -139,7 +153,9 @@ final class Endpoint implements InvocationHandler {
       if (subscription != null) call(session, "Session.unsubscribe", subscription);
       if (is("users_queue", "false")) removeDestination();
     } finally {
-      call(connection, "Connection.close");
+      if (connected.stream().noneMatch(other -> other.connection == connection)) {
+        call(connection, "Connection.close");
+      }
     }
   }
 
@@ -150,19 +166,27 @@ final class Endpoint implements InvocationHandler {
     }
   }
 
-  /** Serves both kinds of listener. The lock lets close wait for a callback that is under way. */
+  /** Serves both kinds of listener. */
   @Override
   public Object invoke(Object proxy, Method method, Object[] arguments) throws Exception {
     if (method.getDeclaringClass() == Object.class) return method.invoke(this, arguments);
-    synchronized (this) {
-      if (owner == 0) return null;
-      if (arguments[0] instanceof Throwable) {
-        onFailure(owner, explain((Throwable) arguments[0]));
-      } else {
-        onMessage(owner, arguments[0]);
+    if (arguments[0] instanceof Throwable) {
+      for (Endpoint sharer : connected) {
+        if (sharer.connection == connection) sharer.fail(explain((Throwable) arguments[0]));
       }
+    } else {
+      deliver(arguments[0]);
     }
     return null;
+  }
+
+  // The lock lets close wait for a callback that is under way.
+  private synchronized void deliver(Object message) {
+    if (owner != 0) onMessage(owner, message);
+  }
+
+  private synchronized void fail(String cause) {
+    if (owner != 0) onFailure(owner, cause);
   }
 
   Class<?> api(String name) throws ClassNotFoundException {

@@ -16,8 +16,8 @@ struct Configuration {
   Properties preset;
 };
 
-/// The C++ half of Endpoint.java: a connection of its own, so that one that is blocked holds up no
-/// other, with one producer or consumer.
+/// The C++ half of Endpoint.java: a session with one producer or consumer. Only other streams share
+/// its connection, so that within a stream one that is blocked holds up no other.
 class Endpoint {
  public:
   enum class Role { producer, consumer, listener };

@@ -2,11 +2,14 @@
 
 #include <random>
 
+#include "broker_common/connection_pool.hpp"
+#include "broker_common/unique_name.hpp"
 #include "brokers.hpp"
 #include "endpoint.hpp"
 #include "java_common/java.hpp"
 #include "mwbench/adapter.hpp"
 #include "mwbench/queue_name.hpp"
+#include "mwbench/stream_settings.hpp"
 #include "provider.hpp"
 
 namespace mwbench::adapters {
@@ -46,33 +49,33 @@ class JmsPublisher final : public Publisher, public Endpoint {
 class JmsTransport final : public Transport {
  public:
   explicit JmsTransport(const Session& session)
-      : options_(session.options),
-        max_size_(session.workload.max_size),
-        configuration_(jms::configure(options_, session.workload)) {
+      : options_(session.options), configuration_(jms::configure(options_, session.workload)) {
     for (const auto* name :
-         {"destination", "persistent", "durable_subscription", "acknowledge", "message_ids", "timestamps"}) {
+         {"destination", "persistent", "durable_subscription", "message_ids", "timestamps"}) {
       in_force_[name] = configuration_.values.at(name);
     }
     in_force_["jvm_flags"] = fmt::to_string(fmt::join(configuration_.jvm_flags, " "));
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    return open<JmsSubscriber>(topic,
+    return open<JmsSubscriber>(topic, names_.for_subscriber(topic),
                                options_.listener() ? Endpoint::Role::listener : Endpoint::Role::consumer);
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& /*addresses*/) override {
-    return open<JmsPublisher>(topic, Endpoint::Role::producer);
+    return open<JmsPublisher>(topic, names_.for_publisher(topic), Endpoint::Role::producer);
   }
 
   Properties describe() const override { return in_force_; }
 
  private:
   template <typename Opened>
-  std::unique_ptr<Opened> open(const Topic& topic, Endpoint::Role role) {
+  std::unique_ptr<Opened> open(const Topic& topic, const std::string& connection, Endpoint::Role role) {
     auto configuration = configuration_;
     auto& values = configuration.values;
+    values["connection"] = identity_ + connection;
+    values["acknowledge"] = jms::acknowledgement(topic.workload);
     values["name"] =
         options_.has("queue") ? queue_name(options_, topic) : options_.text("topic_prefix") + topic.name;
     if (options_.has("client_id") || values["durable_subscription"] == "true") {
@@ -80,14 +83,18 @@ class JmsTransport final : public Transport {
       values["client_id"] =
           fmt::format("{}-{:08x}", options_.text("client_id", "mwbench"), std::random_device()());
     }
-    auto opened = std::make_unique<Opened>(configuration, role, max_size_);
+    auto opened = std::make_unique<Opened>(configuration, role, topic.workload.max_size);
+    describe_stream(in_force_, topic, {{"acknowledge", values["acknowledge"]}});
     in_force_.merge(opened->describe());
     return opened;
   }
 
   Options options_;
-  std::size_t max_size_;
+  /// For all streams at once, since the JVM and the connection factory are theirs in common.
   Configuration configuration_;
+  /// Keeps its connections apart from those of any other transport in the JVM.
+  std::string identity_ = unique_name("");
+  ConnectionNames names_;
   Properties in_force_;
 };
 
@@ -151,7 +158,8 @@ Adapter jms() {
            dispatch_option()},
       .assess = assess,
       .open = open_as<JmsTransport>,
-      .broker = private_broker};
+      .broker = private_broker,
+      .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 
 }  // namespace mwbench::adapters

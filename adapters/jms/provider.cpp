@@ -130,6 +130,10 @@ void check_combination(const Options& options) {
 
 }  // namespace
 
+std::string acknowledgement(const Workload& workload) {
+  return workload.delivery == Delivery::reliable ? "auto" : "dups-ok";
+}
+
 Configuration configure(const Options& options, const Workload& workload) {
   check_combination(options);
   const auto provider = options.text("provider");
@@ -148,7 +152,7 @@ Configuration configure(const Options& options, const Workload& workload) {
                  {"persistent", text(persistent)},
                  // A broker stores a topic's messages only for durable subscribers.
                  {"durable_subscription", text(persistent && topic)},
-                 {"acknowledge", workload.delivery == Delivery::reliable ? "auto" : "dups-ok"},
+                 {"acknowledge", acknowledgement(workload)},
                  {"message_ids", text(!options.tuned())},
                  {"timestamps", text(!options.tuned())},
                  {"users_queue", text(options.has("queue"))}},

@@ -9,4 +9,7 @@ namespace mwbench::jms {
 /// options that cannot work and for jars that are missing.
 Configuration configure(const Options& options, const Workload& workload);
 
+/// The value of "acknowledge", which is a session's and so can differ between streams.
+std::string acknowledgement(const Workload& workload);
+
 }  // namespace mwbench::jms
