@@ -109,8 +109,6 @@ BrokerAddress address_from(const Options& options) {
 
 Connection::Connection(ConnectionSettings settings)
     : settings_(std::move(settings)), server_version_(announced_version(settings_.address)) {
-  // Only the first call in a process counts; later ones report that.
-  nats_Open(settings_.tuned ? 0 : -1);
   natsOptions* options = nullptr;
   require(natsOptions_Create(&options));
   const std::unique_ptr<natsOptions, Destroyer<natsOptions_Destroy>> owner(options);
@@ -190,8 +188,7 @@ Properties Connection::describe() const {
           {"max_payload", std::to_string(max_payload())},
           {"tls", settings_.address.tls ? "true" : "false"},
           {"send_asap", settings_.send_asap ? "true" : "false"},
-          {"io_buffer", settings_.tuned ? std::to_string(tuned_io_buffer) : "default"},
-          {"lock_spin_count", settings_.tuned ? "0" : "default"}};
+          {"io_buffer", settings_.tuned ? std::to_string(tuned_io_buffer) : "default"}};
 }
 
 void Connection::check(natsStatus status, const char* action) const {

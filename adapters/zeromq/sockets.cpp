@@ -9,7 +9,9 @@ namespace {
 
 constexpr std::size_t queue_bytes = 8 << 20;
 constexpr std::size_t shortest_queue = 8;
-constexpr std::size_t longest_queue = 10'000;
+constexpr std::size_t longest_lossless_queue = 1000;
+/// Holds what a flood sends before the I/O thread next gets the core.
+constexpr std::size_t longest_lossy_queue = 10'000;
 
 bool moved(int result, const char* action) {
   if (result >= 0) return true;
@@ -25,8 +27,9 @@ SocketSettings SocketSettings::from(const Options& options, const Workload& work
     settings.high_water_mark = static_cast<int>(options.number("high_water_mark"));
   } else if (options.tuned()) {
     const auto fitting = queue_bytes / std::max<std::size_t>(workload.max_size, 1);
+    const auto longest = settings.lossless ? longest_lossless_queue : longest_lossy_queue;
     settings.high_water_mark =
-        static_cast<int>(workload.streams * std::clamp(fitting, shortest_queue, longest_queue));
+        static_cast<int>(workload.streams * std::clamp(fitting, shortest_queue, longest));
   }
   return settings;
 }
