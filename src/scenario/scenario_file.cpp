@@ -193,6 +193,8 @@ void read_streams(Scenario& scenario, const Json& value) {
       }
     });
   }
+  // The order bears on the seeded offsets, and tools reorder the keys of an object.
+  if (value.is_object()) std::ranges::sort(scenario.streams, {}, &Scenario::name);
 }
 
 }  // namespace

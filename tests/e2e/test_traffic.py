@@ -41,8 +41,9 @@ def test_streams_can_differ_in_pattern_delivery_and_processes(mwbench):
         "wide": {"subscribers": 3, "size": 5000, "delivery": "best-effort"},
         "many": {"publishers": 2, "pairs": 2}})
     run = mwbench.run(file, "-t", "fastdds,cyclonedds,mqtt,tcp,shm")
-    assert [(trial["stream"], trial["messages"]["received"], trial["rtt_ns"] is not None, len(trial["processes"]) >= 8)
-            for trial in run.trials] == 5 * [("ping", 30, True, True), ("wide", 90, False, True), ("many", 120, False, True)]
+    seen = [(trial["stream"], trial["messages"]["received"], trial["rtt_ns"] is not None) for trial in run.trials]
+    assert seen == 5 * [("many", 120, False), ("ping", 30, True), ("wide", 90, False)]
+    assert sum(process["role"] != "broker" for process in run.trials[0]["processes"]) == 5 + 3
 
 
 def due_times(mwbench, arrivals, *words):

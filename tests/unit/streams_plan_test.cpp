@@ -30,7 +30,7 @@ TEST(Streams, TakeTheScenariosKeysUnlessTheyHaveTheirOwnAndFlagsWinOverBoth) {
 
 TEST(Streams, AreReadAlikeFromAListAndFromAnObject) {
   EXPECT_EQ(digest_of(plan_of(R"("streams": [{"name": "a", "Size": "8 B"}, {"name": "b"},])"), {}),
-            digest_of(plan_of(R"("streams": {"a": {"size": 8}, "b": {}})"), {}));
+            digest_of(plan_of(R"("streams": {"b": {}, "a": {"size": 8}})"), {}));
 }
 
 TEST(Streams, ShareProcessesAndCanAlsoRunAlone) {
