@@ -14,7 +14,7 @@ std::string verdict_text(Verdict verdict) {
   return verdicts.at(static_cast<std::size_t>(verdict));
 }
 
-Tone tone_of(Verdict verdict) {
+Tone verdict_tone(Verdict verdict) {
   static constexpr std::array tones{Tone::good, Tone::bad, Tone::warning};
   return tones.at(static_cast<std::size_t>(verdict));
 }
@@ -55,29 +55,18 @@ std::string limits_of(const Case& one_case) {
   return fmt::format("{}", fmt::join(limits, ", "));
 }
 
-/// One variant in the grid.
-struct GridRow {
-  void add(std::size_t column, const Entry& entry) {
-    // The name of one that was skipped lacks what only a run can tell.
-    if (cells.front().empty() || entry.zero_copy()) cells.front() = entry.name();
-    const auto checks = worst_checks(entry);
-    if (checks.empty()) {
-      cells[column] = to_text(entry.worst_status());
-      complete = false;
-      return;
-    }
-    const auto& shown =
-        *std::ranges::max(checks, {}, [](const auto* check) { return gravity_of(check->verdict); });
-    cells[column] = verdict_text(shown.verdict);
-    if (shown.value) cells[column] += fmt::format(": {} {}", shown.metric, value_text(entry, shown));
-    if (entry.worst_status() != Status::ok) cells[column] += ", " + to_text(entry.worst_status());
-    gravest = std::ranges::max(gravest, shown.verdict, {}, gravity_of);
-  }
-
-  std::vector<std::string> cells;
-  Verdict gravest = Verdict::held;
-  bool complete = true;
-};
+/// The gravest verdict of an entry, with its figure.
+std::pair<std::string, Tone> grid_cell(const Entry& entry) {
+  const auto checks = worst_checks(entry);
+  const auto status = entry.worst_status();
+  if (checks.empty()) return {to_text(status), tone_of(status)};
+  const auto& shown =
+      *std::ranges::max(checks, {}, [](const auto* check) { return gravity_of(check->verdict); });
+  auto text = verdict_text(shown.verdict);
+  if (shown.value) text += fmt::format(": {} {}", shown.metric, value_text(entry, shown));
+  if (status != Status::ok) text += ", " + to_text(status);
+  return {text, shown.verdict == Verdict::held ? tone_of(status) : verdict_tone(shown.verdict)};
+}
 
 }  // namespace
 
@@ -91,7 +80,7 @@ TextTable budget_table(const std::vector<Section>& sections) {
             check->margin ? fmt::format("{:+.1f}%", 100 * *check->margin) : "",
             check->messages_over ? std::to_string(*check->messages_over) : "",
             verdict_text(check->verdict) + (check->reason.empty() ? "" : ": " + check->reason)},
-           tone_of(check->verdict)});
+           verdict_tone(check->verdict)});
     }
   };
   for (const auto& section : sections) {
@@ -102,7 +91,7 @@ TextTable budget_table(const std::vector<Section>& sections) {
 
 TextTable budget_grid(std::span<const Section> streams) {
   TextTable table{{{"transport"}}, {{{"budget"}, Tone::faint}}};
-  std::map<std::string, GridRow> rows;
+  std::map<std::string, TextTable::Row> rows;
   for (const auto& stream : streams) {
     if (stream.cases.size() > 1) return {};
     const auto limits = limits_of(stream.cases.front());
@@ -110,7 +99,11 @@ TextTable budget_grid(std::span<const Section> streams) {
     for (const auto& entry : stream.cases.front().entries) {
       auto& row = rows[entry.first().label];
       row.cells.resize(streams.size() + 1);
-      row.add(table.columns.size(), entry);
+      row.cell_tones.resize(streams.size() + 1);
+      // The name of one that was skipped lacks what only a run can tell.
+      if (row.cells.front().empty() || entry.zero_copy()) row.cells.front() = entry.name();
+      const auto column = table.columns.size();
+      std::tie(row.cells[column], row.cell_tones[column]) = grid_cell(entry);
     }
     table.columns.push_back({stream.stream});
     table.rows.front().cells.push_back(limits);
@@ -118,11 +111,28 @@ TextTable budget_grid(std::span<const Section> streams) {
   if (table.columns.size() < 3) return {};
   for (auto& [label, row] : rows) {
     row.cells.resize(table.columns.size());
-    const bool incomplete = !row.complete || std::ranges::count(row.cells, "") > 0;
-    table.rows.push_back(
-        {row.cells, incomplete && row.gravest == Verdict::held ? Tone::faint : tone_of(row.gravest)});
+    row.cell_tones.resize(table.columns.size());
+    table.rows.push_back(std::move(row));
   }
   return table;
+}
+
+std::vector<std::string> budget_remarks(std::span<const Section> streams) {
+  std::vector<std::string> remarks;
+  for (const auto& stream : streams) {
+    std::map<std::string, std::vector<std::string>> labels;
+    for (const auto& entry : stream.cases.front().entries) {
+      for (const auto* check : worst_checks(entry)) {
+        if (!check->reason.empty())
+          labels[check->limit + ": " + check->reason].push_back(entry.first().label);
+      }
+    }
+    for (const auto& [reason, with_it] : labels) {
+      const auto where = with_it.size() == 1 ? with_it.front() : fmt::format("{} transports", with_it.size());
+      remarks.push_back(fmt::format("{} on {}, {}", stream.stream, where, reason));
+    }
+  }
+  return remarks;
 }
 
 }  // namespace mwbench

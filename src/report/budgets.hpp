@@ -14,4 +14,7 @@ TextTable budget_table(const std::vector<Section>& sections);
 /// It has no rows unless several streams have a budget, and none has several cases.
 TextTable budget_grid(std::span<const Section> streams);
 
+/// What the grid has no room for: for each stream, why a verdict does not follow from its figure.
+std::vector<std::string> budget_remarks(std::span<const Section> streams);
+
 }  // namespace mwbench

@@ -93,7 +93,8 @@ Document document_of(const Summary& summary) {
   for (const auto& section : sections) {
     document.heading(describe_section(section));
     if (described.insert(section.scenario).second) document.paragraph(section.description, Tone::faint);
-    document.paragraph(describe_winner(section), Tone::strong);
+    // Searches for capacity share only a few rates, and those do not tell who wins.
+    if (summary.capacity.empty()) document.paragraph(describe_winner(section), Tone::strong);
     document.table(table_of(section));
     for (auto& note : table_footnotes({section})) document.paragraph(std::move(note), Tone::faint);
     document.table(table_of_means(section),
@@ -101,7 +102,7 @@ Document document_of(const Summary& summary) {
   }
   if (auto budgets = budget_table(sections); !budgets.rows.empty()) {
     document.heading("Budgets");
-    document.table(std::move(budgets));
+    document.table(std::move(budgets), summary.capacity.empty() ? "" : "Each rate that was tried");
   }
   add_notices_and_conditions(document, summary);
   return document;
@@ -113,14 +114,19 @@ void add_stream_overviews(Document& document, const std::vector<Section>& sectio
     if (auto grid = budget_grid(streams); !grid.rows.empty()) {
       document.heading(scenario + ": each stream against its budget");
       document.table(std::move(grid));
+      for (auto& remark : budget_remarks(streams)) document.paragraph(std::move(remark), Tone::faint);
     }
     for (const auto& stream : streams) {
       auto table = interference_table(stream, sections);
       if (table.rows.empty()) continue;
-      const bool echo = stream.cases.front().entries.front().first().echo();
+      const auto& entry = stream.cases.front().entries.front();
       document.heading(fmt::format("{}: what the other streams add to the {} of {}", scenario,
-                                   echo ? "round trip" : "latency", stream.stream));
+                                   entry.first().echo() ? "round trip" : "latency", stream.stream));
       document.table(std::move(table));
+      if (entry.repeats.size() > 1) continue;
+      document.paragraph(
+          "Each difference is between two single trials, so it includes their noise; --repeat steadies it.",
+          Tone::faint);
     }
   }
 }

@@ -39,7 +39,9 @@ Json block_data(const Block& block) {
     return Json{{"title", one.title}, {"numeric", one.numeric}};
   };
   const auto row = [&](const TextTable::Row& one) {
-    return Json{{"cells", one.cells}, {"tone", tone(one.tone)}};
+    Json data{{"cells", one.cells}, {"tone", tone(one.tone)}};
+    if (!one.cell_tones.empty()) data["cellTones"] = array_of(one.cell_tones, tone);
+    return data;
   };
   return {{"kind", kinds.at(static_cast<std::size_t>(block.kind))},
           {"text", block.text},

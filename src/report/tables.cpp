@@ -46,8 +46,10 @@ TextTable::Row row_of(const Entry& entry, bool contested) {
     cells.push_back(figure_text(metric, entry.median(metric)));
   }
   const auto status = entry.worst_status();
-  cells.insert(cells.end(), {loss_text(entry), figure_text({}, entry.cpu_ns_per_message()),
-                             spread_text(entry), contested && entry.factor ? factor_text(*entry.factor) : "",
+  // Streams share their processes, so none has a CPU time of its own.
+  const auto cpu = among_streams(entry.first()) ? "" : figure_text({}, entry.cpu_ns_per_message());
+  cells.insert(cells.end(), {loss_text(entry), cpu, spread_text(entry),
+                             contested && entry.factor ? factor_text(*entry.factor) : "",
                              status == Status::ok ? "" : to_text(status)});
   row.tone = contested && entry.factor == 1 ? Tone::good : tone_of(status);
   return row;

@@ -12,7 +12,8 @@ void show_summary(TerminalText& out, const Summary& summary) {
   for (const auto& section : sections) {
     out.line(describe_section(section), Tone::strong);
     out.table(table_of(section));
-    if (const auto winner = describe_winner(section); !winner.empty()) out.line("  " + winner);
+    if (const auto winner = describe_winner(section); !winner.empty() && summary.capacity.empty())
+      out.line("  " + winner);
     out.line();
   }
   const auto footnotes = table_footnotes(sections);
@@ -22,11 +23,15 @@ void show_summary(TerminalText& out, const Summary& summary) {
   add_stream_overviews(overviews, sections);
   for (const auto& block : overviews.blocks) {
     if (block.kind == Block::Kind::heading) {
+      if (&block != &overviews.blocks.front()) out.line();
       out.line(block.text, Tone::strong);
+    } else if (block.kind == Block::Kind::table) {
+      out.table(block.table);
     } else {
-      out.table(block.table).line();
+      out.line("  " + block.text, block.tone);
     }
   }
+  if (!overviews.blocks.empty()) out.line();
   if (const auto budgets = budget_table(without_overview(sections));
       !budgets.rows.empty() && summary.capacity.empty())
     out.table(budgets).line();

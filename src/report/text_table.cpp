@@ -36,12 +36,15 @@ bool wants_colour(int descriptor) {
   return isatty(descriptor) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-TerminalText& TerminalText::line(std::string_view text, Tone tone) {
+std::string TerminalText::painted(const std::string& text, Tone tone) const {
   static constexpr std::array codes{"", "\033[1m", "\033[2m", "\033[32m", "\033[33m", "\033[31m"};
-  const bool coloured = colour_ && tone != Tone::plain;
-  if (coloured) text_ += codes.at(static_cast<std::size_t>(tone));
-  for (const char letter : printable(text)) text_.append(1, letter).append(letter == '\n' ? 6 : 0, ' ');
-  text_ += coloured ? "\033[0m\n" : "\n";
+  return colour_ && tone != Tone::plain ? codes.at(static_cast<std::size_t>(tone)) + text + "\033[0m" : text;
+}
+
+TerminalText& TerminalText::line(std::string_view text, Tone tone) {
+  std::string indented;
+  for (const char letter : printable(text)) indented.append(1, letter).append(letter == '\n' ? 6 : 0, ' ');
+  text_ += painted(indented, tone) + "\n";
   return *this;
 }
 
@@ -59,11 +62,13 @@ TerminalText& TerminalText::table(const TextTable& table) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
       if (widths[i] == 0) continue;
       const std::string padding(widths[i] - width_of(row.cells[i]), ' ');
-      text.append("  ").append(table.columns[i].numeric ? padding + row.cells[i] : row.cells[i] + padding);
+      const auto cell =
+          painted(printable(row.cells[i]), row.cell_tones.empty() ? Tone::plain : row.cell_tones[i]);
+      text.append("  ").append(table.columns[i].numeric ? padding + cell : cell + padding);
     }
     std::ranges::replace(text, '\n', ' ');
     text.erase(text.find_last_not_of(' ') + 1);
-    if (!text.empty()) line(text, row.tone);
+    if (!text.empty()) text_ += painted(text, row.tone) + "\n";
   };
   add(header);
   std::ranges::for_each(table.rows, add);

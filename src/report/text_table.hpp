@@ -16,6 +16,8 @@ struct TextTable {
   struct Row {
     std::vector<std::string> cells;
     Tone tone = Tone::plain;
+    /// If not empty, one for each cell, in place of `tone`.
+    std::vector<Tone> cell_tones{};
   };
 
   std::vector<Column> columns;
@@ -35,6 +37,9 @@ class TerminalText {
   const std::string& text() const { return text_; }
 
  private:
+  /// `text` must be printable.
+  std::string painted(const std::string& text, Tone tone) const;
+
   bool colour_;
   std::string text_;
 };

@@ -149,7 +149,8 @@ TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario, std
   table.columns.insert(table.columns.end(), {{"clock error", true}, {"status"}});
   for (const auto& one_case : scenario.cases) {
     for (const auto& line : one_case.lines) {
-      auto& [cells, tone] = table.rows.emplace_back();
+      auto& row = table.rows.emplace_back();
+      auto& cells = row.cells;
       cells = {one_case.title, line.name(), std::to_string(line.points.size())};
       add_figure(cells, line, floods ? Metric{"throughput", "received_per_s"} : Metric{"", "p50"},
                  floods ? &TrendPoint::received_per_s : &TrendPoint::p50, earlier_runs);
@@ -161,7 +162,7 @@ TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario, std
       cells.push_back(current ? status
                               : fmt::format("{}{}last run {}", status, status.empty() ? "" : ", ",
                                             start_text(trend.runs[last.run].started)));
-      tone = current ? tone_of(last.status) : Tone::faint;
+      row.tone = current ? tone_of(last.status) : Tone::faint;
     }
   }
   return table;

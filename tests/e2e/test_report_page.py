@@ -151,6 +151,18 @@ def test_a_narrow_page_with_skipped_trials_does_not_scroll_sideways(mwbench, bro
         "Throughput against size", "Mean latency against size", "Maximum latency against size"}
 
 
+def test_a_capacity_search_shows_its_answer_first_and_every_rate_that_it_tried(mwbench, browser):
+    run = mwbench.run("size-sweep", "--size", 100, "-t", "tcp,shm", "--budget", "lost=0", "--count", 20,
+                      "--min-rate", 1000, "--max-rate", 8000, command="capacity", expect=None)
+    browser.open(run.out / "report.html")
+    rows = browser.evaluate("[...document.querySelector('table').rows].map(row => row.innerText)")
+    assert [row.split() for row in rows] == [
+        line.split() for line in run.stdout.split("Capacity, for each publisher\n")[1].splitlines()[:3]]
+    assert "fastest" not in browser.evaluate("document.body.innerText")
+    for label, points in charts_in(browser)["p99 latency against offered rate"].items():
+        assert [x for x, y in points] == sorted({t["settings"]["rate"] for t in run.trials if t["label"] == label})
+
+
 def test_the_trend_draws_every_run(mwbench, browser):
     runs = [mwbench.run("ping-pong", "-t", "tcp", *BRIEF) for _ in range(3)]
     mwbench("report", *(run.out for run in runs), "--html", "trend.html")

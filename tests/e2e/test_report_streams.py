@@ -77,7 +77,7 @@ def test_each_stream_is_ranked_and_judged_by_itself(mwbench, trials, save):
                            ("right", [["tcp", "400 µs"], ["shm", "800 µs"]])]:
         assert [row[:2] for row in table_under(f"rig, stream {stream}:", shown)[1:3]] == ranked
 
-    header, limits, *rows = table_under("rig: each stream against its budget", shown)
+    header, limits, *rows = table_under("rig: each stream against its budget", shown)[:4]
     assert header == ["transport", "control", "left", "right", "control-alone"]
     assert limits == ["budget", "p50<10s", "p50<10s, max<1ns", "p50<10s", "p50<10s"]
     assert [[cell.split(":")[0] for cell in row] for row in rows] == [
@@ -86,13 +86,15 @@ def test_each_stream_is_ranked_and_judged_by_itself(mwbench, trials, save):
 
 def test_the_delay_that_other_streams_add_is_tabled_and_charted(mwbench, trials, save, browser):
     folder = save("run", trials)
-    assert table_under("add to the round trip of control", mwbench("report", folder).stdout)[1:] == [
+    assert table_under("add to the round trip of control", mwbench("report", folder).stdout)[1:3] == [
         ["tcp", "20.0 µs", "50.0 µs", "+30.0 µs", "40.0 µs", "100 µs", "+60.0 µs"],
         ["shm", "2.00 µs", "92.0 µs", "+90.0 µs", "4.00 µs", "184 µs", "+180 µs"]]
 
     browser.open(folder / "report.html", width=360)
     assert browser.evaluate("document.documentElement.scrollWidth") <= 360
     assert "each stream against its budget" in browser.evaluate("document.querySelector('h2').textContent")
+    assert {cell[:6] for cell in browser.evaluate("[...document.querySelectorAll('td.bad')].map(td => td.innerText)")
+            } == {"MISSED"}
     drawn = browser.evaluate("[...document.querySelectorAll('figure')].filter(figure => figure.textContent"
                              ".includes('other streams add')).map(figure => figure.textContent)")
     assert [re.findall(r"\+\d+ µs", text) for text in drawn] == [["+30 µs", "+90 µs"], ["+60 µs", "+180 µs"]]
@@ -102,7 +104,7 @@ def test_a_run_that_was_cut_short_gives_no_delay(mwbench, trials, save):
     for trial in trials:
         if (trial["stream"], trial["label"]) == ("control", "tcp"):
             trial["status"] = "failed"
-    last = table_under("add to the round trip of control", mwbench("report", save("run", trials)).stdout)[-1]
+    last = table_under("add to the round trip of control", mwbench("report", save("run", trials)).stdout)[2]
     assert (last[0], last[3], last[6:]) == ("tcp", "-", ["-", "failed"])
 
 
@@ -133,8 +135,8 @@ def test_fan_in_is_charted_against_publishers(mwbench, browser):
     charts = charts_in(browser.open(run.out / "report.html"))
     assert charts["p99 latency against publishers"]["tcp"] == [
         [trial["settings"]["publishers"], trial["latency_ns"]["p99"]] for trial in by_count]
-    assert heights(charts["Latency per publisher"]["tcp"]) == pytest.approx(
-        [path["latency_ns"]["mean"] for path in by_count[-1]["by_path"]], abs=0.5)
+    assert heights(charts["Median latency per publisher"]["tcp"]) == [
+        path["latency_ns"]["p50"] for path in by_count[-1]["by_path"]]
 
 
 def test_zero_copy_is_named_in_every_view(mwbench, trials, save, browser):

@@ -91,7 +91,7 @@ function rowLayout(chart, view, top) {
         inverse: true,
         data: rows.map(({ label }) => nameOf(label)),
         axisLine: { lineStyle: { color: inks.faint } },
-        axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "breakAll", interval: 0 },
+        axisLabel: { ...font, color: inks.text, width: labelWidth, overflow: "breakAll", lineHeight: 14, interval: 0 },
       },
       series: (bars ? barOptions : shiftOptions)(chart, rows, view),
       tooltip: {

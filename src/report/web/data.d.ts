@@ -21,7 +21,7 @@ interface Block {
   tone: Tone;
   detail: string;
   columns: { title: string; numeric: boolean }[];
-  rows: { cells: string[]; tone: Tone }[];
+  rows: { cells: string[]; tone: Tone; cellTones?: Tone[] }[];
 }
 
 interface Section {

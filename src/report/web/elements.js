@@ -55,12 +55,14 @@ function tableOf({ columns, rows }) {
   const body = element("tbody", "");
   const addRows = (/** @type {number} */ end) => {
     for (let row = body.rows.length; row < Math.min(end, rows.length); row += 1) {
-      const { cells, tone } = rows[row];
+      const { cells, tone, cellTones = [] } = rows[row];
+      const kindOf = (/** @type {number} */ i) =>
+        [classOf(i), cellTones[i], i < transportColumn && "setting", cells[i].length > 60 && "prose"];
       const continues = row > 0 && caseOf(row) === caseOf(row - 1);
       body.append(element("tr", continues ? tone : `${tone} first`, ...shown.map((i) =>
         i === transportColumn
           ? element("td", "transport", element("div", "", swatch(cells[i]), cells[i]))
-          : element("td", i < transportColumn ? `${classOf(i)} setting` : classOf(i), cells[i]))));
+          : element("td", kindOf(i).filter(Boolean).join(" "), cells[i]))));
     }
   };
   const head = element("tr", "", ...shown.map((i) => element("th", classOf(i), columns[i].title)));

@@ -64,7 +64,8 @@ function subjectOf({ section, chosen, repeat }, oneRepeat, swept = -1) {
     return ["size", "rate"].includes(name) ? text : `${text} ${value === 1 ? name.slice(0, -1) : name}`;
   });
   const repeats = repeatsIn(section);
-  const evidence = repeats === 1 ? "" : oneRepeat ? `repeat ${repeat}` : `${repeats} repeats`;
+  const even = section.cases.every((one) => one.entries.every((entry) => entry.repeats.length === repeats));
+  const evidence = repeats === 1 ? "" : oneRepeat ? `repeat ${repeat}` : `${even ? "" : "up to "}${repeats} repeats`;
   const parts = [section.title, section.shared, ...settings, chosen.paced ? "" : "closed-loop", evidence];
   return parts.filter(Boolean).join(", ");
 }
@@ -116,13 +117,14 @@ function sweepCharts(choice, swept) {
   if (cases.length < 2) return [];
   const name = timeName(choice.chosen);
   const exact = (/** @type {number} */ value) => cases[ticks.indexOf(value)]?.settings[swept].text ?? "";
+  // A search for capacity tries many rates, close together and far from its first.
+  const crowded = setting === "rate" && ticks.some((tick, i) => i > 0 && tick < 1.05 * ticks[i - 1]);
   /** @type {Axis} */
   const x = {
     title: sweep.title,
-    format: (value) => (exact(value).length < 8 ? exact(value) : sweep.format(value)),
+    format: (value) => (!crowded && exact(value).length < 8 ? exact(value) : sweep.format(value)),
     describe: exact,
-    log: ticks[(ticks.length - 1) >> 1] < 0.3 * ticks[ticks.length - 1],
-    ticks,
+    ...(crowded ? {} : { ticks, log: ticks[(ticks.length - 1) >> 1] < 0.3 * ticks[ticks.length - 1] }),
   };
   /** @type {(title: string, y: Axis, figureOf: (entry: Entry) => Figure) => Chart} */
   const chart = (title, y, figureOf) => {
@@ -169,7 +171,7 @@ function interferenceChart(choice, percentile) {
     kind: "shifts",
     title: `What the other streams add to the ${percentile} ${timeName(choice.chosen)}`,
     subject: subjectOf(choice, false),
-    note: "Each line runs from the stream alone, at the tick, to the stream among the others, at the marker.",
+    note: "The tick is the stream alone, and the marker the stream among the others.",
     x: y,
     y,
     series: shifts.map(({ label, ...shift }) => ({ label, data: [shift] })),
@@ -222,6 +224,11 @@ function repeatCharts(choice) {
   const paths = trials.map((trial) => trial.paths).find((some) => some.length > 0) ?? [];
   const nodes = /** @type {const} */ (["pair", "publisher", "subscriber"])
     .filter((node) => paths.some((path) => path[node] > 0));
+  // Boxes for many publishers and transports would be a smear.
+  const fansIn = nodes.includes("publisher");
+  /** @type {(place: number, box: Box, status: string) => Datum} */
+  const pathAt = (place, box, status) =>
+    ({ ...boxAt(place, box, status), ...(fansIn && { y: box[2], box: undefined }) });
   const time = headlineAxis(choice.chosen);
 
   /** @type {Axis} */
@@ -248,15 +255,15 @@ function repeatCharts(choice) {
   });
   return [
     {
-      kind: "boxes",
-      title: `${name} per ${nodes.includes("publisher") ? "publisher" : "pair"}`,
+      kind: fansIn ? "lines" : "boxes",
+      title: fansIn ? `Median ${timeName(choice.chosen)} per publisher` : `${name} per pair`,
       subject,
-      note: boxNote,
+      note: fansIn ? "" : boxNote,
       x: categoryAxis(capitalised(nodes.join("/") || "pair"),
         paths.map((path) => nodes.map((node) => path[node]).join("/"))),
       y: time,
       series: trials.map(({ label, status, paths: own }) =>
-        ({ label, data: own.flatMap(({ box }, place) => (box ? boxAt(place, box, status) : [])) })),
+        ({ label, data: own.flatMap(({ box }, place) => (box ? pathAt(place, box, status) : [])) })),
     },
     {
       kind: "lines",
