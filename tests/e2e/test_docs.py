@@ -11,7 +11,8 @@ PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
 def test_every_notice_code_is_explained():
     source = "".join(file.read_text() for stage in ("host", "runner") for file in (ROOT / "src" / stage).glob("*.cpp")
                      if file.stem != "checkup")
-    codes = set(re.findall(r'(?:Notice|notices\.push_back\(|add\(\{|return |(?:failure|worker|broker) = )\s*\{"([a-z_]+)",\s*(?!"")', source))
+    opening = r'(?:Notice|notices\.push_back\(|add\(\{|return |(?:failure|worker|broker) = )'
+    codes = set(re.findall(opening + r'\s*\{"([a-z_]+)",\s*(?!"")', source))
     explained = set(re.findall(r"`([a-z_]+)`", (ROOT / "docs/troubleshooting.md").read_text()))
     assert len(codes) > 25 and codes - {"error", "harness", "machine", "middleware"} <= explained
 

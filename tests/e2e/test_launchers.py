@@ -22,7 +22,8 @@ def shifted(seconds):
 def test_workers_that_share_a_clock_get_no_correction(mwbench):
     trial = mwbench.run(*PACED, "-t", "tcp", "--launch", "subscriber=env", "--launch", "publisher=nice -n 0").trial
     assert trial["messages"]["received"] == 200 and trial["clock_error_ns"] is None
-    assert [(host["roles"], host["clock"]) for host in trial["hosts"]] == [(["publisher"], None), (["subscriber"], None)]
+    assert [(host["roles"], host["clock"]) for host in trial["hosts"]] == [
+        (["publisher"], None), (["subscriber"], None)]
     assert all(host["environment"]["kernel"] == os.uname().release for host in trial["hosts"])
     assert all(process["cpu_s"] > 0 for process in trial["processes"])
 
