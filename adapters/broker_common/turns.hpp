@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "mwbench/time.hpp"
@@ -32,7 +33,8 @@ class Turns {
   void make_way();
 
   /// Gives the turn up until one of `sockets` has its events or `patience` passes. Returns true, and at
-  /// once, if another thread found `done` to hold meanwhile.
+  /// once, if another thread found `done` to hold meanwhile. Only the newest waiter watches for input,
+  /// which is most likely its own: a packet that woke them all would be late by a wake-up for each.
   bool wait(std::vector<pollfd>& sockets, Duration patience, const std::function<bool()>& done);
 
   /// Wakes those whose wait is done. False if there were none.
@@ -54,19 +56,25 @@ class Turns {
   struct Waiter {
     const std::function<bool()>& done;
     int doorbell;
+    /// Its wait is done.
     bool woken = false;
+    bool rung = false;
+
+    void ring();
   };
 
   void take();
   void give_up();
+  void sleep(Waiter& waiter, std::span<pollfd> sockets, TimePoint deadline);
 
   bool shared_;
   std::mutex mutex_;
   std::condition_variable passed_;
   std::uint64_t next_ticket_ = 0;
   std::uint64_t serving_ = 0;
-  /// Guarded by the turn.
+  /// These two are guarded by the turn.
   std::vector<Waiter*> waiters_;
+  Waiter* watcher_ = nullptr;
 };
 
 }  // namespace mwbench
