@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import signal
 import time
 
-from harness import codes, wait_until
+from harness import PrivateBroker, codes, wait_until
 
 TIMEOUT = 2
 BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats"]
@@ -20,10 +21,10 @@ FAULTS = {
 }
 
 
-def start_victim(mwbench, transport, pattern="one-way", warmup=0):
+def start_victim(mwbench, transport, pattern="one-way", warmup=0, timeout=TIMEOUT):
     """A trial that would last a minute, and then a short one."""
     victim = mwbench.scenario("victim.json", pattern=pattern, size=200, rate=500, duration="60s", warmup=warmup,
-                              timeout=f"{TIMEOUT}s")
+                              timeout=f"{timeout}s")
     after = mwbench.scenario("after.json", pattern="echo", size=8, count=10, warmup=0)
     return mwbench.start(victim, after, "-t", transport)
 
@@ -65,3 +66,28 @@ def pause_subscriber(run, seconds):
     time.sleep(seconds)
     os.kill(subscriber, signal.SIGCONT)
     return run
+
+
+def restart_broker(mwbench, transports, pattern="one-way"):
+    """Restarts the first transport's broker under a trial of each. Returns each run with its failed trial.
+
+    The runs stand still meanwhile, so that a client that reconnected by itself would find the broker back.
+    Their timeout is too long to be what fails them.
+    """
+    with PrivateBroker(transports[0]) as broker:
+        runs = [measure_a_while(start_victim(mwbench, f"{transport},url={broker.url}", pattern, timeout=60))
+                for transport in transports]
+        paused = [pid for run in runs for pid in [run.process.pid, *run.workers()]]
+        for pid in paused:
+            os.kill(pid, signal.SIGSTOP)
+        try:
+            broker.restart()
+        finally:
+            for pid in reversed(paused):
+                os.kill(pid, signal.SIGCONT)
+        wait_until(lambda: all(run.trials for run in runs), 5)
+        for run in runs:
+            failed, after = run.wait(3).trials
+            assert (failed["status"], after["status"]) == ("failed", "ok")
+            assert re.search("connection|cannot (publish|receive)", failed["notices"][0]["message"]), failed["notices"]
+    return [(run, run.trials[0]) for run in runs]

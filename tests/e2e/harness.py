@@ -1,12 +1,16 @@
 """Drives the built executable as a user's script would."""
 
+import contextlib
 import csv
 import json
 import os
+import signal
+import socket
 import subprocess
 import time
 import uuid
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MWBENCH_BUILD", ROOT / "build"))
@@ -153,10 +157,36 @@ class PrivateBroker:
                                         stdout=subprocess.PIPE, text=True)
         self.url = self.process.stdout.readline().strip()
         self.pids = [int(word) for word in self.process.stdout.readline().split()]
-        self.port = int(self.url.rsplit(":", 1)[1].split("/")[0])
+        self.port = urlsplit(self.url).port
+        self.successors = []
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def restart(self):
+        """Kills it, and starts the same programs with the same configuration, and so on the same port."""
+        children = map(int, proc_text(self.process.pid, f"task/{self.process.pid}/children").split())
+        keepers = {pid: [proc_text(pid, name).split("\0")[:-1] for name in ("cmdline", "environ")] for pid in children}
+        folder = Path(f"/proc/{min(keepers)}/cwd").resolve()
+        files = {file: (file.read_bytes(), file.stat().st_mode) for file in folder.iterdir() if file.is_file()}
+        for pid in self.pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self.process.communicate(timeout=20)
+
+        folder.mkdir(0o700)
+        for file, (content, mode) in files.items():
+            file.write_bytes(content)
+            file.chmod(mode)
+        self.successors = [
+            subprocess.Popen(command, env=dict(entry.split("=", 1) for entry in environment), stdin=subprocess.PIPE)
+            for command, environment in keepers.values()]
+        wait_until(self._listens)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
-        self.process.communicate(timeout=20)
+        for process in self.successors or [self.process]:
+            process.communicate(timeout=20)

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from faults import BROKERED, FAULTS, TIMEOUT, interrupt
+from faults import BROKERED, FAULTS, TIMEOUT, interrupt, restart_broker
 from harness import BASELINES, MIDDLEWARES, wait_until
 
 SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"]
@@ -50,3 +50,11 @@ def test_a_fault_never_hangs_leaves_anything_or_passes_for_ok(mwbench, transport
             assert phase == "draining" and trial["messages"]["received"] == trial["messages"]["sent"] == COUNT
         else:
             assert trial["status"] == ("interrupted" if fault in SIGNALS else "failed"), trial["notices"]
+
+
+@pytest.mark.parametrize("pattern", ["one-way", "echo"])
+@pytest.mark.parametrize("transport", [*BROKERED, "mqtt,dispatch=listener", "proton,broker=qpid",
+                                       "jms,dispatch=listener", "jms,provider=openmq"])
+def test_a_restarted_broker_never_passes_for_ok(mwbench, transport, pattern):
+    ((_, failed),) = restart_broker(mwbench, [transport], pattern)
+    assert failed["messages"]["received"] > 0

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from faults import BROKERED, interrupt, measure_a_while, start_victim, strike
+from faults import BROKERED, interrupt, measure_a_while, restart_broker, start_victim, strike
 from harness import PrivateBroker, codes, wait_until
 
 
@@ -26,6 +26,14 @@ def test_a_fault_fails_its_trial_and_no_other(mwbench, transport, fault):
     failed = strike(run, fault)
     assert_keeps_its_samples(run, failed)
     assert fault != "subscriber crashed" or "subscriber 0 was killed by signal 6" in run.stdout
+
+
+# RabbitMQ is slow to start, so its two clients share one.
+@pytest.mark.parametrize("transports", [
+    ["proton", "rabbitmq"], *([name] for name in BROKERED if name not in ("proton", "rabbitmq"))], ids="+".join)
+def test_a_broker_that_restarts_fails_its_trial_and_no_other(mwbench, transports):
+    for run, failed in restart_broker(mwbench, transports):
+        assert_keeps_its_samples(run, failed)
 
 
 def test_a_users_broker_that_goes_away_fails_the_trial(mwbench):
