@@ -66,7 +66,10 @@ Throughput throughput_of(const TrialSamples& samples, const Counts& counts) {
     if (path.schedule) {
       // Each paced message stands for one period, the last one too.
       const auto planned = path.schedule->end_of(sent) - origin;
-      sending = std::max(sending, planned + (last.sent - path.due(sent - 1)));
+      // Uneven arrivals can leave the last message time to spare.
+      const auto spare = path.schedule->end_of(sent - 1) - path.due(sent - 1);
+      sending =
+          std::max(sending, planned + std::max(0ns, last.sent - path.due(sent - 1) - std::max(0ns, spare)));
       receiving = std::max(receiving, planned);
     } else {
       sending = std::max(sending, last.done - origin);
@@ -84,13 +87,15 @@ Throughput throughput_of(const TrialSamples& samples, const Counts& counts) {
 // A queue that never empties lifts even the best latency of each fifth. A stall that clears does
 // not, since the messages due during it wait less and less.
 bool keeps_growing(const PathSamples& path, const Arrivals& arrivals, bool inherits_queue) {
-  constexpr std::size_t parts = 5;
   const auto sent = path.departures.size();
-  if (sent < 2 * parts * arrivals.burst) return false;
-  std::array<std::optional<Duration>, parts> best;
+  // Within a burst latency always grows, so each part is made of whole bursts.
+  const auto bursts = (sent + arrivals.burst - 1) / arrivals.burst;
+  const auto parts = std::min<std::size_t>(5, bursts);
+  if (sent < 10 || parts < 2) return false;
+  std::vector<std::optional<Duration>> best(parts);
   for (std::size_t index = 0; index < sent; ++index) {
     const auto value = path.value(path.back ? Series::rtt : Series::latency, index);
-    auto& lowest = best[index * parts / sent];
+    auto& lowest = best[index / arrivals.burst * parts / bursts];
     if (value && (!lowest || value < lowest)) lowest = value;
   }
   const auto growth = std::max<Duration>(path.schedule->end_of(1) - path.mark.origin, 500us);
@@ -99,7 +104,7 @@ bool keeps_growing(const PathSamples& path, const Arrivals& arrivals, bool inher
   };
   const bool stays_queued =
       inherits_queue && best.front() && best.back() > std::max(*best.front() / 2, 2 * growth);
-  return stays_queued || (grew(parts - 1) && grew(parts - 2));
+  return stays_queued || (grew(parts - 1) && (parts == 2 || grew(parts - 2)));
 }
 
 }  // namespace

@@ -104,8 +104,11 @@ RunRequest::RunRequest(const Arguments& arguments, std::size_t usual_repeats)
 Summary fresh_summary(const RunRequest& request, const Hosts& hosts) {
   Summary summary{.started = utc_now(), .seed = request.seed, .environment = hosts.facts(0).environment};
   std::vector<std::string> launched;
-  for (std::size_t host = 1; host < hosts.size(); ++host)
-    launched.push_back(text_in(hosts.facts(host).environment, "host"));
+  for (std::size_t host = 1; host < hosts.size(); ++host) {
+    const auto fact = [&](const char* name) { return text_in(hosts.facts(host).environment, name); };
+    launched.push_back(fmt::format("{} ({}, Linux {}, mwbench {})", fact("host"), fact("cpu"), fact("kernel"),
+                                   fact("mwbench")));
+  }
   if (!launched.empty()) summary.environment["launched_hosts"] = fmt::format("{}", fmt::join(launched, ", "));
   for (const auto& scenario : request.scenarios) summary.descriptions[scenario.name] = scenario.description;
   return summary;

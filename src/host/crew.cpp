@@ -107,6 +107,7 @@ Done Crew::follow(const Advance& /*order*/) {
 
 Poll::Answer Crew::follow(const Poll& order) {
   if (order.news) recording_.merge(*order.news);
+  if (streams_.front().relayed) ++recording_.control().rounds;
   keep_accounts();
   recording_.make_room();
   if (measuring_since_ && !recording_.control().leaving()) {

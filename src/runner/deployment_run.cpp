@@ -264,9 +264,12 @@ void DeploymentRun::finish() {
     endings[host] = std::move(ending);
   });
   clocks_.settle(measured_until_.value_or(Clock::now()));
+  auto unfetched = seating_.worker_hosts();
   on_each_host([&](std::size_t host) {
     if (host != 0) fetch_logs(host);
+    std::erase(unfetched, host);
   });
+  outcome_.logs_complete = unfetched.empty();
   outcome_.add_endings(endings, measured_until_.has_value(), hosts_);
   outcome_.add_hosts(deployment_, hosts_, clocks_);
   outcome_.foreign_messages = recording.foreign_messages();

@@ -47,23 +47,25 @@ Jobs jobs_for(const Deployment& deployment, const Seating& seating, const Hosts&
   for (const auto& stream : deployment.streams) {
     const auto& settings = stream.settings;
     const auto log_size = log_size_for(settings, stream.sizes.size(), memory_for_logs);
-    auto& job = jobs.emplace_back(Job{.transport = deployment.variant->adapter->name,
-                                      .stream = jobs.size(),
-                                      .stream_name = stream.name,
-                                      .settings = settings,
-                                      .workload = stream.workload,
-                                      .sizes = stream.sizes,
-                                      .reliable = stream.traits.guarantee == Delivery::reliable,
-                                      .priming = stream.traits.priming,
-                                      .yield_interval = stream.traits.yield_interval,
-                                      .seed = deployment.seed,
-                                      .nonce = nonce,
-                                      .log_capacity = log_size.capacity,
-                                      .spill_at = log_size.spill_at,
-                                      .board_offset = board_offset,
-                                      .first_sender = first_sender,
-                                      .senders = senders,
-                                      .relayed = seating.busy_hosts().size() > 1});
+    auto& job = jobs.emplace_back(
+        Job{.transport = deployment.variant->adapter->name,
+            .stream = jobs.size(),
+            .stream_name = stream.name,
+            .settings = settings,
+            .workload = stream.workload,
+            .sizes = stream.sizes,
+            .reliable = stream.traits.guarantee == Delivery::reliable,
+            .priming = stream.traits.priming,
+            .yield_interval = stream.traits.yield_interval,
+            .seed = deployment.seed,
+            .nonce = nonce,
+            .log_capacity = log_size.capacity,
+            .spill_at = log_size.spill_at,
+            .spare_backlog = default_backlog(settings, stream.workload.max_size, hosts.memory()),
+            .board_offset = board_offset,
+            .first_sender = first_sender,
+            .senders = senders,
+            .relayed = seating.busy_hosts().size() > 1});
     for (const auto size : stream.sizes) {
       job.most_backlog.push_back(settings.max_backlog ? *settings.max_backlog / size + 1
                                                       : default_backlog(settings, size, hosts.memory()));

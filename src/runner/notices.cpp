@@ -88,9 +88,33 @@ Notices setup_notices(const Stream& stream, const Outcome& outcome) {
   if (outcome.recorder_held_up > 0ns) {
     notices.push_back(
         {"recorder_full",
-         fmt::format("a worker waited {} for its samples to be written to disk, which the figures include",
-                     format_time(outcome.recorder_held_up)),
+         fmt::format("a worker waited {} for its samples to be written to disk{}, which the figures include",
+                     format_time(outcome.recorder_held_up),
+                     outcome.hosts.size() > 1 ? " or for news from another host" : ""),
          "Use a --count of at most 10 million, which is recorded in memory, or leave a core free."});
+  }
+  return notices;
+}
+
+Notices load_notices(const Outcome& outcome, std::size_t stream) {
+  const auto& own = outcome.sending[stream];
+  Notices notices;
+  for (const auto& other : outcome.sending) {
+    if (own.last <= own.first || other.covers_until >= own.last - (own.last - own.first) / 10) continue;
+    const auto share =
+        to_seconds(std::max(other.covers_until, own.first) - own.first) / to_seconds(own.last - own.first);
+    if (other.stopped) {
+      notices.push_back({"load_stopped",
+                         fmt::format("stream {} was stopped {:.0f}% into this one, which then had less load "
+                                     "beside it than was asked",
+                                     other.name, 100 * share),
+                         "Lower that stream's rate or size, or raise max_backlog or max_time."});
+    } else {
+      notices.push_back({"load_ended",
+                         fmt::format("stream {} ended {:.0f}% into this one, which then ran without it",
+                                     other.name, 100 * share),
+                         "Give the streams one duration in place of counts."});
+    }
   }
   return notices;
 }

@@ -12,6 +12,9 @@ Notices shortfall_notices(const Settings& settings, const Outcome& outcome, Time
 /// How the set-up limits what the figures mean.
 Notices setup_notices(const Stream& stream, const Outcome& outcome);
 
+/// Which other streams did not last as long as this one.
+Notices load_notices(const Outcome& outcome, std::size_t stream);
+
 /// What went wrong with the messages.
 Notices delivery_notices(const Stream& stream, const Outcome& outcome, const TrialSamples& samples,
                          const Counts& counts);

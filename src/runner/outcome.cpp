@@ -19,6 +19,20 @@ void append(Accounts& all, const Accounts& more) {
 
 }  // namespace
 
+void Outcome::add_sending(const Stream& stream, const StreamLogs& steps) {
+  auto& times = sending.emplace_back(Sending{stream.name});
+  for (const auto& source : steps.back()) {
+    if (source.departures.empty()) continue;
+    const bool stopped = source.mark.stopped != StopCause::none;
+    const auto planned = stopped ? std::nullopt : stream.settings.time_of(stream.settings.length);
+    times.first = std::min(times.first, source.mark.origin);
+    times.last = std::max(times.last, source.departures.back().sent);
+    times.covers_until =
+        std::max({times.covers_until, times.last, source.mark.origin + planned.value_or(0ns)});
+    times.stopped = times.stopped || stopped;
+  }
+}
+
 void Outcome::add_replies(const std::vector<Reply>& connected, const Options& options) {
   for (const auto& reply : connected) effective.insert(reply.effective.begin(), reply.effective.end());
   effective["keeps_freed_memory"] = options.tuned() ? "true" : "false";

@@ -40,6 +40,21 @@ struct Outcome {
   /// The lowest net.core.rmem_max of the workers' hosts.
   std::optional<double> receive_buffer_cap;
 
+  /// False if some host's logs could not be fetched.
+  bool logs_complete = true;
+
+  /// When a stream sent.
+  struct Sending {
+    std::string name;
+    TimePoint first = TimePoint::max();
+    TimePoint last;
+    /// A paced one also stands for the pause after its last message.
+    TimePoint covers_until;
+    bool stopped = false;
+  };
+  std::vector<Sending> sending;
+
+  void add_sending(const Stream& stream, const StreamLogs& steps);
   void add_replies(const std::vector<Reply>& connected, const Options& options);
   /// These take each host's answer.
   void add_processes(const std::map<std::size_t, Inspect::Answer>& inspected, const Hosts& all_hosts);

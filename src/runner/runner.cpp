@@ -10,7 +10,7 @@ bool cut_short(const StreamLogs& steps, std::size_t step, const Outcome& outcome
   const auto interrupted = [](const SourceLogs& source) {
     return !source.mark.begun || source.mark.stopped == StopCause::interrupt;
   };
-  if (std::ranges::any_of(steps[step], interrupted)) return true;
+  if (!outcome.logs_complete || std::ranges::any_of(steps[step], interrupted)) return true;
   if (outcome.accounts && !outcome.failure) return false;
   return step + 1 == steps.size() ||
          !std::ranges::all_of(steps[step + 1], [](const SourceLogs& source) { return source.mark.begun; });
@@ -41,13 +41,15 @@ void Runner::run(const Deployment& deployment, const ShowActivity& show) {
 
 void Runner::measure(const Deployment& deployment, const ShowActivity& show) {
   DeploymentRun run(deployment, hosts_, show);
-  const auto outcome = run.run();
+  auto outcome = run.run();
   show("saving", 1);
   if (!outcome.logs.empty()) {
     replace_file(folder_.log_file(folder_.next_name(deployment.scenario + " " + deployment.variant->label)),
                  outcome.logs);
   }
   const auto streams = run.collect();
+  for (std::size_t stream = 0; stream < streams.size(); ++stream)
+    outcome.add_sending(deployment.streams[stream], streams[stream]);
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     save(deployment, stream, outcome, streams[stream]);
   hosts_.local().ask(Forget{});

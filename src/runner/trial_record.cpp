@@ -63,6 +63,10 @@ void check_budget(Trial& trial, const Budget& budget, const TrialSamples& sample
       check.verdict = Verdict::missed;
       check.margin.reset();
       check.reason = "the trial was overloaded";
+    } else if (check.verdict == Verdict::held &&
+               std::ranges::count(trial.notices, "load_stopped", &Notice::code) > 0) {
+      check.verdict = Verdict::unjudged;
+      check.reason = "another stream was stopped early";
     }
   }
 }
@@ -113,6 +117,7 @@ Trial trial_record(const Deployment& deployment, std::size_t stream, std::size_t
     const auto delivery = delivery_notices(own, outcome, samples, counts);
     trial.status = status_from(delivery);
     add(delivery);
+    add(load_notices(outcome, stream));
   }
   if (trial.processes.empty()) return trial;
 

@@ -27,6 +27,8 @@ struct alignas(cache_line) Control {
   std::atomic<std::uint64_t> readings;
   /// The start of measuring; the epoch until the lead publisher has set it.
   std::atomic<TimePoint> start;
+  /// How often this host has had news from the others.
+  std::atomic<std::uint64_t> rounds;
 
   bool leaving() const { return command.load(std::memory_order_relaxed) == Command::leave; }
 };

@@ -29,6 +29,8 @@ struct Job {
   std::uint64_t spill_at = 0;
   /// Undelivered messages at which the publisher stops, for each step.
   std::vector<std::uint64_t> most_backlog;
+  /// How many more the memory allows while news of them is under way.
+  std::uint64_t spare_backlog = 0;
   /// Where the stream's part of the board begins.
   std::size_t board_offset = 0;
   /// The publishers of all streams are numbered through: this stream's first, and how many there are.

@@ -19,8 +19,8 @@ MWBENCH_JSON(Settings, pattern, rate, arrivals, length, warmup, subscribers, pai
              delivery, receive, poll_period, priority, hold_idle, timeout, max_time, verify, streams)
 MWBENCH_JSON(Seat, pair, subscribes, index)
 MWBENCH_JSON(Job, transport, session, stream, stream_name, settings, workload, sizes, reliable, priming,
-             yield_interval, seed, nonce, log_capacity, spill_at, most_backlog, board_offset, first_sender,
-             senders, relayed, seat, cpus, shares_core)
+             yield_interval, seed, nonce, log_capacity, spill_at, most_backlog, spare_backlog, board_offset,
+             first_sender, senders, relayed, seat, cpus, shares_core)
 MWBENCH_JSON(Peers, addresses, processes, cpus)
 MWBENCH_JSON(ThreadUsage, cpu, waited, turns, involuntary_switches)
 MWBENCH_JSON(ProcessUsage, cpu, involuntary_switches, minor_faults, major_faults, udp_drops, max_rss_bytes,

@@ -78,13 +78,23 @@ class PublisherRole final : public Role {
     for (const auto& other : meetings) sleep_until([&] { return other >= number; });
   }
 
+  /// Time for the other publishers, and hosts, to wake and see the start.
+  Duration notice() {
+    const auto on_this_host = 50us + static_cast<std::int64_t>(job_.senders - 1) * 1ms;
+    if (!job_.relayed) return on_this_host;
+    const auto wait_a_round = [this] {
+      sleep_until([this, last = node_.control.rounds.load()] { return node_.control.rounds > last; });
+      return Clock::now();
+    };
+    const auto began = wait_a_round();
+    return on_this_host + 30ms + 4 * (wait_a_round() - began);
+  }
+
   TimePoint agree_on_start() {
-    read_cpu_times();
-    // Time for the other publishers, and hosts, to wake and see it.
-    const auto notice =
-        50us + static_cast<std::int64_t>(job_.senders - 1) * 1ms + (job_.relayed ? 100ms : 0ms);
     if (job_.leads()) {
-      const TimePoint earliest = Clock::now() + notice;
+      const auto delay = notice();
+      read_cpu_times();
+      const TimePoint earliest = Clock::now() + delay;
       // The kernel ticks on whole milliseconds. At a round rate, a schedule that began on a tick would
       // meet one again and again, so that one run in several would have a tail of its own.
       node_.control.start =

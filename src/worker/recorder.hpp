@@ -28,6 +28,9 @@ class Recorder {
     return at_once;
   }
 
+  /// For any time by which the harness held the writer up.
+  void note_wait(Duration time) { state_.held_up = state_.held_up.load() + time; }
+
   std::uint64_t written() const { return written_; }
   LogState& state() const { return state_; }
 
@@ -42,7 +45,7 @@ class Recorder {
     const auto began = Clock::now();
     // Asleep, because the runner may need this very core to make the room.
     while (!has_room() && !control_.leaving()) std::this_thread::sleep_for(1ms);
-    state_.held_up = state_.held_up.load() + (Clock::now() - began);
+    note_wait(Clock::now() - began);
     return has_room();
   }
 

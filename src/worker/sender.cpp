@@ -17,6 +17,8 @@ constexpr Duration discovery_allowance = 3s;
 constexpr Duration straggler_wait = 50ms;
 /// How late the board may show what happened on another host.
 constexpr Duration relay_allowance = 50ms;
+/// One may be under way, one brings the news to the runner, and one from there.
+constexpr std::uint64_t rounds_for_fresh_news = 3;
 
 }  // namespace
 
@@ -115,14 +117,21 @@ bool Sender::sleep_towards(TimePoint due, TimePoint now) {
 }
 
 bool Sender::over_backlog(std::uint64_t most) {
-  const auto backlog = [this] { return next_seq_ - (settled_ = std::max(settled_, paths_.reached())); };
-  if (backlog() < most) return false;
+  settled_ = std::max(settled_, paths_.reached());
+  if (next_seq_ - settled_ < most) return false;
   if (!node_.job.relayed) return true;
-  // This sender may have starved what brings the news from other hosts, so it gives that a moment.
-  for (const auto began = check_in(); backlog() > most / 2 && check_in() - began < relay_allowance;) {
-    std::this_thread::sleep_for(1ms);
+
+  // News from other hosts is old, so this judges only what was sent before that news set out.
+  const auto& rounds = node_.control.rounds;
+  if (suspected_.seq <= settled_) suspected_ = {next_seq_, rounds + rounds_for_fresh_news};
+  if (rounds < suspected_.news_round && next_seq_ - settled_ >= most + node_.job.spare_backlog) {
+    const auto began = check_in();
+    for (; rounds < suspected_.news_round; check_in()) std::this_thread::sleep_for(1ms);
+    recorder_.note_wait(Clock::now() - began);
   }
-  return backlog() > most / 2;
+  if (rounds < suspected_.news_round) return false;
+  settled_ = std::max(settled_, paths_.reached());
+  return std::exchange(suspected_.seq, 0) >= settled_ + most;
 }
 
 TimePoint Sender::check_in() {
@@ -143,6 +152,11 @@ void Sender::do_chores(TimePoint now) {
   next_chores_ = now + chore_interval;
   const auto reached = paths_.reached();
   const auto timeout = node_.job.settings.timeout;
+  // With nothing under way there is nothing to hear.
+  if (reached >= next_seq_) {
+    silence_ = {};
+    return;
+  }
   const auto silent = silence_.at(now, reached);
   if (silent > suspicious_silence) publisher_->flush(0ns);
   // A slow best-effort stream can lose a message or two and still be alive.

@@ -90,6 +90,11 @@ class Sender {
   Duration slowest_passage_{};
   TimePoint next_chores_;
   Silence silence_;
+  /// What had been sent when the backlog looked too long, and the round whose news will tell.
+  struct {
+    std::uint64_t seq = 0;
+    std::uint64_t news_round = 0;
+  } suspected_;
 };
 
 }  // namespace mwbench

@@ -57,11 +57,41 @@ def test_a_drift_of_50_ppm_is_corrected(mwbench):
         assert row["sent_ns"] - bound <= row["received_ns"] <= row["returned_ns"] + bound
 
 
-def test_a_bound_too_wide_is_said_and_leaves_a_budget_unjudged(mwbench, tmp_path):
-    slow = tmp_path / "slow.py"
-    slow.write_text("import os, time\nwhile data := os.read(0, 65536):\n    time.sleep(0.02)\n    os.write(1, data)\n")
-    run = mwbench.run(*PACED, "-t", "tcp", "--budget", "p50<1us",
-                      "--launch", f"subscriber=/usr/bin/python3 {shlex.quote(str(slow))} | {shifted(1000)}", expect=4)
+@pytest.fixture
+def delay(tmp_path):
+    """The start of a launcher whose orders take 20 ms."""
+    file = tmp_path / "slow.py"
+    file.write_text("import os, time\nwhile data := os.read(0, 65536):\n    time.sleep(0.02)\n    os.write(1, data)\n")
+    return f"/usr/bin/python3 {shlex.quote(str(file))} |"
+
+
+def test_slow_news_is_no_backlog_and_no_late_start(mwbench, delay):
+    run = mwbench.run("size-sweep", "--size", "64KiB", "--rate", 500, "--count", 200, "--warmup", 0,
+                      "--max-backlog", "640KiB", "--publishers", 3, "-t", "tcp",
+                      *(f"--launch=publisher={delay} env N={number}" for number in range(3)),
+                      "--launch", f"subscriber={delay} env", realtime=True)
+    assert "backlog_limit" not in codes(run.trial) and run.trial["messages"]["received"] == 600
+    assert all(row["due_ns"] < 2_000_000 for row in run.samples() if row["seq"] == 0)
+
+
+def test_a_real_backlog_on_another_host_stops_the_sending(mwbench):
+    run = measure_a_while(mwbench.start(*LONG, "--max-backlog", 6400, "--launch", "subscriber=env"))
+    os.kill(run.workers()[1], signal.SIGSTOP)
+    time.sleep(1)
+    os.kill(run.workers()[1], signal.SIGCONT)
+    assert "backlog_limit" in codes(run.wait().trial)
+
+
+def test_no_step_of_a_ramp_is_ok_without_a_hosts_samples(mwbench):
+    run = mwbench.start("ping-pong", "--size", "8..4KiB", "--ramp", "--rate", 200, "--count", 20, "--warmup", 0,
+                        "-t", "tcp", "--launch", "subscriber=env")
+    os.kill(host_process(measure_a_while(run)), signal.SIGKILL)
+    assert {trial["status"] for trial in run.wait(3).trials} == {"failed"}
+
+
+def test_a_bound_too_wide_is_said_and_leaves_a_budget_unjudged(mwbench, delay):
+    run = mwbench.run(*PACED, "-t", "tcp", "--budget", "p50<1us", "--launch", f"subscriber={delay} {shifted(1000)}",
+                      expect=4)
     assert run.trial["clock_error_ns"] >= 10_000_000 and "clock_uncertain" in codes(run.trial)
     assert "over a tenth of their median" in " ".join(run.stdout.split())
 

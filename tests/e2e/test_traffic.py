@@ -69,3 +69,19 @@ def test_poisson_arrivals_have_exponential_gaps_and_follow_the_seed(mwbench):
 
 def test_bursts_fall_due_at_once_and_keep_the_rate(mwbench):
     assert due_times(mwbench, "burst:50") == [index // 50 * 10_000_000 for index in range(2000)]
+
+
+def test_a_stream_does_not_hold_its_budget_beside_a_load_that_was_stopped(mwbench):
+    streams = {"control": {"rate": 200, "count": 100, "budget": "p50<1s"},
+               "short": {"rate": 1000, "count": 10},
+               "stopped": {"rate": 1e6, "size": "1MiB", "count": 100_000}}
+    file = mwbench.scenario(pattern="one-way", size=8, warmup=0, max_backlog="1MiB", streams=streams)
+    control, short, stopped = mwbench.run(file, "-t", "tcp", expect=4).trials
+    assert stopped["status"] == "overloaded" and control["budget"][0]["verdict"] == "unjudged"
+    assert {"load_stopped", "load_ended"} <= codes(control) and "load_ended" not in codes(short)
+
+
+def test_a_pause_longer_than_the_timeout_is_no_silence(mwbench):
+    run = mwbench.run("size-sweep", "--size", 8, "--rate", 4, "--count", 12, "--warmup", 0, "--timeout", "200ms",
+                      "-t", "shm", realtime=True)
+    assert run.trial["messages"]["received"] == 12

@@ -176,5 +176,28 @@ TEST(BudgetCheck, CountsALostMessageAsInfinitelyLate) {
   EXPECT_EQ(trial.check("lost<1%").verdict, Verdict::missed);
 }
 
+/// Bursts of 100 at a mean of 1 kHz, through a sender that needs `service` for each message.
+std::pair<bool, double> overload_and_rate(std::uint64_t count, Duration service) {
+  const Settings settings{.size = 8, .rate = 1000, .arrivals = {.burst = 100}, .length = {.count = count}};
+  const Schedule schedule(TimePoint(1s), 1000, settings.arrivals);
+  std::vector<Departure> departures;
+  std::vector<Arrival> arrivals;
+  TimePoint free;
+  for (std::uint64_t seq = 0; seq < count; ++seq) {
+    const auto sent = std::max(free, schedule.due(seq));
+    departures.push_back({sent, free = sent + service});
+    arrivals.push_back({.at = free, .seq = seq});
+  }
+  const TrialSamples samples(settings, {{{.begun = true, .origin = TimePoint(1s)}, departures, {arrivals}}});
+  return {latency_keeps_growing(samples), figures_of(samples).throughput.sent_per_s.value()};
+}
+
+TEST(Bursts, AreOverloadOnlyIfOneIsNotClearedBeforeTheNext) {
+  for (const std::uint64_t count : {200, 300, 950, 5000}) {
+    EXPECT_THAT(overload_and_rate(count, 500us), testing::Pair(false, testing::DoubleEq(1000))) << count;
+    EXPECT_THAT(overload_and_rate(count, 2ms), testing::Pair(true, testing::DoubleNear(500, 2))) << count;
+  }
+}
+
 }  // namespace
 }  // namespace mwbench
