@@ -79,8 +79,7 @@ class ProtonSubscriber final : public Subscriber {
  private:
   /// The link from the broker, or from one publisher.
   struct Inlet final : LinkListener {
-    Inlet(ProtonSubscriber& subscriber, proton::receiver link)
-        : owner(subscriber), receiver(std::move(link)) {}
+    Inlet(ProtonSubscriber& subscriber, const proton::receiver& link) : owner(subscriber), receiver(link) {}
 
     void on_attach() override {
       attached = true;
