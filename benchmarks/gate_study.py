@@ -53,21 +53,21 @@ def median_round_trip(summary: Document) -> float:
     return float(statistics.median(t["rtt_ns"]["p50"] for t in summary["trials"] if t["label"] == "base"))
 
 
-def run(build: Path, variants: list[str], repeats: int, seed: int, out: Path) -> None:
+def run(build: Path, variants: list[str], cpus: str, repeats: int, seed: int, out: Path) -> None:
     """`out` appears only once the run is whole."""
     draft = out.with_name("unfinished")
-    subprocess.run([str(build / "mwbench"), "run", *PING_PONG, "-t", ",".join(variants), "--strict",
+    subprocess.run([str(build / "mwbench"), "run", *PING_PONG, "-t", ",".join(variants), "--strict", "--cpus", cpus,
                     "--repeat", str(repeats), "--seed", str(seed), "--out", str(draft), "--overwrite"],
                    check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     draft.rename(out)
 
 
-def measure(build: Path, folder: Path, transport: str, rounds: int, seconds: float) -> None:
+def measure(build: Path, folder: Path, transport: str, cpus: str, rounds: int, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     folder.mkdir(parents=True, exist_ok=True)
     latest = folder / "pilot"
     if not latest.exists():
-        run(build, [f"{transport},label=base"], 3, 0, latest)
+        run(build, [f"{transport},label=base"], cpus, 3, 0, latest)
     for number, plant in itertools.product(range(1, rounds + 1), PLANTS):
         out = folder / f"round-{number:04}-{plant.label}"
         if not out.exists():
@@ -80,7 +80,7 @@ def measure(build: Path, folder: Path, transport: str, rounds: int, seconds: flo
                 file = folder / side.label
                 write_slowed_executable(file, build, round(side.delay * median), side.every_send)
                 variants.append(f"{transport},label={side.label},executable={file}")
-            run(build, variants, ROUND_REPEATS, number, out)
+            run(build, variants, cpus, ROUND_REPEATS, number, out)
             print(transport, out.name, flush=True)
         latest = out
 
@@ -128,7 +128,7 @@ def judge(build: Path, study: Path) -> None:
     remarks = []
     for folder in sorted(study.iterdir()):
         rounds = [read_summary(one) for one in sorted(folder.glob("round-*"))]
-        for repeats, paired in itertools.product([10, 20, 30], [False, True]):
+        for repeats, paired in itertools.product([10, 20], [False, True]):
             cells = rates(build, rounds, repeats, ["--paired"] if paired else [])
             lines.append([folder.name, str(repeats), "`--paired`" if paired else "default", *cells])
         notices = [[n["code"] for n in trial["notices"]] for summary in rounds for trial in summary["trials"]]
@@ -143,12 +143,14 @@ def main() -> None:
     parser.add_argument("study", type=Path, help="the folder that holds the rounds")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--transport", default="udp", help="one that sends through a socket")
+    parser.add_argument("--cpus", default="auto", help="as for mwbench run")
     parser.add_argument("--rounds", type=int, default=100, help="in all, with those already there")
     parser.add_argument("--seconds", type=float, default=3600, help="start no run after so long")
     given = parser.parse_args()
     build, study = given.build.resolve(), given.study.resolve()
     if given.step == "measure":
-        measure(build, study / given.transport, given.transport, given.rounds, given.seconds)
+        folder = study / f"{given.transport}-cpus-{given.cpus}"
+        measure(build, folder, given.transport, given.cpus, given.rounds, given.seconds)
     else:
         judge(build, study)
 
