@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from machine import BUILD, CORES, MWBENCH_DEFAULTS, Conditions, free_port, output_of, running
+from machine import BUILD, CORES, MWBENCH_DEFAULTS, Conditions, free_port, output_of, private_broker, running
 
 DDS_DOMAIN = 101
 CYCLONE_ON_LOOPBACK = """<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
@@ -88,6 +88,10 @@ def cyclictest_p99(rate: int, count: int) -> float:
 
 def minimal_round_trip(name: str, size: int, count: int, address: str) -> float:
     """A loop on the same library that does nothing else. Without a broker, `address` is empty."""
+    if name == "iceoryx" and not address:
+        # A RouDi of its own, since the killed pong stays subscribed.
+        with private_broker(name) as url:
+            return minimal_round_trip(name, size, count, url)
     conditions = MWBENCH_DEFAULTS
     program = BUILD / f"minimal_{name}"
     arguments = [size, count, address or (DDS_DOMAIN if name.endswith("dds") else free_port())]

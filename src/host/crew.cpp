@@ -112,7 +112,7 @@ Poll::Answer Crew::follow(const Poll& order) {
   recording_.make_room();
   if (measuring_since_ && !recording_.control().leaving()) {
     check_publishers();
-    if (broker_ != nullptr && !broker_->alive()) throw Failure("the connection broke");
+    if (broker_ != nullptr) check_broker();
   }
   Poll::Answer answer{
       workers_.replies(recording_.spills() ? std::min(order.patience, spill_period) : order.patience),
@@ -149,6 +149,19 @@ void Crew::check_publishers() const {
             fmt::format("{} has hung in its library for {}", workers_.name(worker), format_time(silent)));
       }
     }
+  }
+}
+
+// Where messages bypass the broker, as they do RouDi, no worker would miss it.
+void Crew::check_broker() {
+  if (!broker_->alive()) throw Failure("the connection broke");
+  const auto now = Clock::now();
+  const auto unseen = now - std::max(*measuring_since_, broker_seen_running_);
+  if (unseen < 1s) return;
+  if (std::ranges::none_of(broker_processes_, is_stopped)) {
+    broker_seen_running_ = now;
+  } else if (unseen > streams_.front().settings.timeout + 1s) {
+    throw Failure("the broker is frozen");
   }
 }
 

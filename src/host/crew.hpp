@@ -38,6 +38,7 @@ class Crew {
   std::vector<pid_t> processes() const;
   void keep_accounts();
   void check_publishers() const;
+  void check_broker();
   void dismiss(Duration patience);
 
   Jobs streams_;
@@ -54,6 +55,7 @@ class Crew {
   WorkerGroup workers_;
   std::optional<Watchdog> watchdog_;
   std::optional<TimePoint> measuring_since_;
+  TimePoint broker_seen_running_;
   /// On a single host the lead publisher keeps the accounts instead, at the exact moments.
   std::optional<Accountant> accountant_;
   std::optional<Accounts> accounts_;

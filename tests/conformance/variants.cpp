@@ -26,6 +26,8 @@ const Registry& registry_with_example() {
 std::vector<std::string> listed_variants() {
   std::vector<std::string> lines;
   for (const auto& entry : std::filesystem::directory_iterator(MWBENCH_VARIANTS)) {
+    const std::string adapter = entry.path().stem();
+    if (std::ranges::count(built_registry().absent, adapter, &AbsentAdapter::name) > 0) continue;
     std::ifstream file(entry.path());
     for (std::string line; std::getline(file, line);) {
       if (!line.empty() && line.front() != '#') lines.push_back(line);
