@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import peers
-from machine import MWBENCH_DEFAULTS, ORDINARY, PEER_DEFAULTS, PINNED, Conditions, private_broker, trial, trials
+from machine import BUILD, MWBENCH_DEFAULTS, ORDINARY, PEER_DEFAULTS, PINNED, Conditions, private_broker, trial, trials
 from saving import measure_saving
 
 Arguments = argparse.Namespace
@@ -181,7 +181,8 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=10_000_000, help="to save")
     parser.add_argument("--adapters", nargs="+", help="to compare with their minimal loops",
                         default=["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "proton,broker=none", "jms",
-                                 "zeromq", "nats"])
+                                 "zeromq", "nats", "iceoryx",
+                                 *(["zenoh"] if (BUILD / "minimal_zenoh").exists() else [])])
     arguments = parser.parse_args()
     print("| Work | mwbench | Beside | Its figure | Ratio (range) | Target |\n|---|--:|---|--:|--:|---|")
     for part in arguments.only:

@@ -1,7 +1,9 @@
 import pytest
 
 from browser import Browser
-from harness import Mwbench, PrivateBroker
+from harness import MIDDLEWARES, Mwbench, PrivateBroker
+
+collect_ignore = [] if "zenoh" in MIDDLEWARES else ["test_zenoh.py"]
 
 
 @pytest.fixture

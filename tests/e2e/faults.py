@@ -9,7 +9,7 @@ import time
 from harness import PrivateBroker, codes, wait_until
 
 TIMEOUT = 2
-BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats"]
+BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats", "iceoryx"]
 # The victims, the signal, and the notice that must name it.
 FAULTS = {
     "broker killed": (lambda run: run.broker_processes(), signal.SIGKILL, "broker_died"),

@@ -16,7 +16,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MWBENCH_BUILD", ROOT / "build"))
 EXECUTABLE = BUILD / "mwbench"
 
-MIDDLEWARES = ["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "jms", "zeromq", "nats"]
+MIDDLEWARES = ["fastdds", "cyclonedds", "mqtt", "rabbitmq", "proton", "jms", "zeromq", "nats", "iceoryx"]
+# The one library that a build may lack.
+if "adapters/zenoh/" in (BUILD / "compile_commands.json").read_text():
+    MIDDLEWARES.append("zenoh")
 BASELINES = ["tcp", "udp", "shm"]
 # For tests that are not about scheduling, so that they need no privilege and no idle machine.
 ORDINARY = ["--priority", "none", "--cpus", "none", "--cpu-idle", "allow"]

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from faults import BROKERED, interrupt, measure_a_while, restart_broker, start_victim, strike
-from harness import PrivateBroker, codes, wait_until
+from harness import MIDDLEWARES, PrivateBroker, codes, wait_until
 
 
 def assert_keeps_its_samples(run, trial):
@@ -20,7 +20,7 @@ def assert_keeps_its_samples(run, trial):
     *((transport, fault) for transport in BROKERED for fault in ["broker killed", "broker frozen"]),
     ("tcp", "publisher killed"), ("fastdds,path=shm", "publisher hung"),
     ("fastdds,path=data-sharing", "subscriber crashed"), ("udp", "subscriber hung"),
-    ("zeromq", "subscriber crashed")])
+    ("zeromq", "subscriber crashed"), *([("zenoh", "subscriber crashed")] if "zenoh" in MIDDLEWARES else [])])
 def test_a_fault_fails_its_trial_and_no_other(mwbench, transport, fault):
     run = measure_a_while(start_victim(mwbench, transport))
     failed = strike(run, fault)

@@ -3,7 +3,7 @@
 import os
 import signal
 
-from faults import interrupt, measure_a_while, start_victim
+from faults import interrupt, measure_a_while, pause_subscriber, start_victim
 from harness import BUILD
 
 # Gives a script an empty /tmp and /dev/shm, apart from the build and the test's folder.
@@ -71,3 +71,11 @@ def test_a_size_that_no_pool_holds_is_skipped_with_the_options_that_carry_it(mwb
     options = "chunk_size=9000001,chunks=8"
     assert options in refusal.stdout + refusal.stderr
     assert mwbench.run(*words, "-t", f"iceoryx,preset=stock,{options}").trial["messages"]["received"] == 5
+
+
+def test_a_stopped_subscriber_keeps_its_queue_and_holds_a_flood_back(mwbench):
+    run = mwbench.start("queue-flood", "--size", "1MiB", "--duration", "2s", "--warmup", 0, "-t", "iceoryx")
+    # Longer than RouDi's monitoring would allow.
+    trial = pause_subscriber(run, 1.8).wait().trial
+    assert trial["status"] == "ok"
+    assert max(row["in_flight"] for row in run.samples()) <= int(trial["effective"]["queue_capacity"]) + 2

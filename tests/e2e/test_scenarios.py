@@ -50,7 +50,8 @@ def test_every_mode_works_on_every_transport(mwbench, flags):
 
 
 def test_listeners_return_small_and_large_messages(mwbench):
-    transports = ",".join(f"{name},dispatch=listener" for name in ["fastdds", "cyclonedds", "mqtt", "jms", "nats"])
+    listening = ["fastdds", "cyclonedds", "mqtt", "jms", "nats", "iceoryx", "zenoh"]
+    transports = ",".join(f"{name},dispatch=listener" for name in listening if name in MIDDLEWARES)
     run = mwbench.run("watermark", "--size", "10,1MiB", "--watermark", 5, "--count", 30, "--warmup", 0, "--verify",
                       "-t", transports, realtime=True)
     assert_lossless(run.trials)

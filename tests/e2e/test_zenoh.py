@@ -1,8 +1,24 @@
-"""What is particular to Zenoh: its two transports, its links, and its library."""
+"""What is particular to Zenoh: its congestion control, its two transports, and its library."""
 
 import subprocess
 
+from faults import pause_subscriber
 from harness import BUILD
+
+FLOOD = ["queue-flood", "--size", "1MiB", "--duration", "700ms", "--warmup", 0, "-t", "zenoh"]
+
+
+def test_a_stopped_subscriber_holds_a_reliable_flood_back(mwbench):
+    run = mwbench.start(*FLOOD)
+    assert pause_subscriber(run, 0.5).wait().trial["status"] == "ok"
+    # A queue at each end, and the kernel's buffers between them.
+    assert max(row["in_flight"] for row in run.samples()) < 64
+
+
+def test_best_effort_drops_instead(mwbench):
+    run = mwbench.start(*FLOOD, "--rate", 200, "--delivery", "best-effort")
+    trial = pause_subscriber(run, 0.5).wait().trial
+    assert trial["messages"]["lost"] > 0 and trial["messages"]["corrupt"] == 0
 
 
 def test_only_a_small_message_that_is_not_pipelined_takes_the_low_latency_transport(mwbench):
