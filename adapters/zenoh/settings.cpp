@@ -15,7 +15,7 @@ std::string count_of(Duration time) {
   return std::to_string(std::chrono::duration_cast<Unit>(time).count());
 }
 
-bool batches(const Workload& workload) { return workload.flood; }
+bool batches(const Workload& workload) { return workload.flood || workload.pipelined; }
 
 }  // namespace
 

@@ -28,6 +28,8 @@ struct Workload {
   std::size_t streams = 1;
   /// Messages cross a network, so no memory or file is shared.
   bool several_hosts = false;
+  /// Messages follow each other with no pause and no wait for each reply, so batching pays.
+  bool pipelined = false;
 };
 
 }  // namespace mwbench

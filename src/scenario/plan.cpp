@@ -126,7 +126,8 @@ Deployment assessed(Deployment deployment, const HostPlan& hosts) {
                 .polled = settings.receive != ReceiveMode::event,
                 .publishers = settings.publishers,
                 .streams = settings.streams,
-                .several_hosts = spread && hosts.names_addresses()};
+                .several_hosts = spread && hosts.names_addresses(),
+                .pipelined = !settings.rate && settings.watermark != 1U};
     traits =
         parse_at(variant.label, [&] { return variant.adapter->assess(variant.options, stream.workload); });
     if (auto lack = missing_ability(variant, workload, hosts); !lack.empty()) {
@@ -192,6 +193,7 @@ Workload Deployment::workload() const {
     all.publishers = std::max(all.publishers, one.publishers);
     all.echo = all.echo || one.echo;
     all.flood = all.flood && one.flood;
+    all.pipelined = all.pipelined && one.pipelined;
   }
   return all;
 }

@@ -10,7 +10,7 @@ namespace mwbench {
 
 MWBENCH_JSON(Options, values)
 MWBENCH_JSON(Workload, delivery, min_size, max_size, subscribers, processes, echo, flood, polled, publishers,
-             streams, several_hosts)
+             streams, several_hosts, pipelined)
 MWBENCH_JSON(Network, address, peers)
 MWBENCH_JSON(Session, options, workload, private_domain, network)
 MWBENCH_JSON(Extent, count, duration)
