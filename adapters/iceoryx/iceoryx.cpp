@@ -119,7 +119,8 @@ class IcePublisher final : public Publisher {
  private:
   /// Waits as iceoryx itself would, by yielding.
   bool claim_room(Duration patience) {
-    if (room_ == 0 && (room_ = least_room()) == 0) {
+    if (room_ == 0) room_ = least_room();
+    if (room_ == 0) {
       for (const auto deadline = Clock::now() + patience; room_ == 0; room_ = least_room()) {
         if (Clock::now() >= deadline) return false;
         sched_yield();
