@@ -26,6 +26,7 @@ class Runtime final : public iox::runtime::PoshRuntimeImpl {
  public:
   explicit Runtime(const iox::RuntimeName_t& name) : PoshRuntimeImpl(&name) {
     current = this;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): iceoryx fixes the signature.
     setRuntimeFactory([](iox::cxx::optional<const iox::RuntimeName_t*>) -> PoshRuntime& { return *current; });
   }
 

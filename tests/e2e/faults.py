@@ -9,7 +9,9 @@ import time
 from harness import PrivateBroker, codes, wait_until
 
 TIMEOUT = 2
-BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats", "iceoryx"]
+BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats"]
+# RouDi, too, is started privately, but cannot be named by url=.
+WITH_A_DAEMON = [*BROKERED, "iceoryx"]
 # The victims, the signal, and the notice that must name it.
 FAULTS = {
     "broker killed": (lambda run: run.broker_processes(), signal.SIGKILL, "broker_died"),

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from faults import BROKERED, FAULTS, TIMEOUT, interrupt, restart_broker
+from faults import BROKERED, FAULTS, TIMEOUT, WITH_A_DAEMON, interrupt, restart_broker
 from harness import BASELINES, MIDDLEWARES, wait_until
 
 SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"]
@@ -17,7 +17,7 @@ PHASES = ["connecting", "warming up", "measuring", "draining"]
 TRANSPORTS = [*MIDDLEWARES, *BASELINES, "fastdds,path=shm", "proton,broker=none"]
 MATRIX = [(transport, fault, phase)
           for transport, fault, phase in itertools.product(TRANSPORTS, [*FAULTS, *SIGNALS], PHASES)
-          if transport in BROKERED or not fault.startswith("broker")]
+          if transport in WITH_A_DAEMON or not fault.startswith("broker")]
 random.Random(int(os.environ.get("MWBENCH_SOAK_SEED", 1))).shuffle(MATRIX)
 COUNT = 100
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from faults import BROKERED, interrupt, measure_a_while, restart_broker, start_victim, strike
+from faults import BROKERED, WITH_A_DAEMON, interrupt, measure_a_while, restart_broker, start_victim, strike
 from harness import MIDDLEWARES, PrivateBroker, codes, wait_until
 
 
@@ -17,7 +17,7 @@ def assert_keeps_its_samples(run, trial):
 
 
 @pytest.mark.parametrize("transport, fault", [
-    *((transport, fault) for transport in BROKERED for fault in ["broker killed", "broker frozen"]),
+    *((transport, fault) for transport in WITH_A_DAEMON for fault in ["broker killed", "broker frozen"]),
     ("tcp", "publisher killed"), ("fastdds,path=shm", "publisher hung"),
     ("fastdds,path=data-sharing", "subscriber crashed"), ("udp", "subscriber hung"),
     ("zeromq", "subscriber crashed"), *([("zenoh", "subscriber crashed")] if "zenoh" in MIDDLEWARES else [])])
