@@ -20,8 +20,8 @@ ClockError clock_error_of(const Trial& trial, const Metric& metric) {
   // Jitter is a difference on one path, from which the offset cancels.
   const bool one_way = (series == "latency_ns" || series == "transit_ns") && metric.name != "jitter";
   if (!one_way || !trial.clock_error_ns) return {};
-  return {static_cast<double>(*trial.clock_error_ns),
-          std::ranges::count(trial.notices, "clock_uncertain", &Notice::code) > 0};
+  const auto value = value_of(trial.figures, metric, trial.echo());
+  return {static_cast<double>(*trial.clock_error_ns), value && trial.clock_blurs(*value)};
 }
 
 }  // namespace mwbench

@@ -8,7 +8,7 @@ namespace mwbench {
 struct ClockError {
   /// The widest bound; nothing if their workers all shared a clock.
   std::optional<double> bound_ns;
-  /// Whether a run found a bound too wide for its figures.
+  /// Whether any trial's bound is too wide for its figure.
   bool too_wide = false;
 
   void add(const ClockError& other);

@@ -185,7 +185,7 @@ std::vector<std::string> table_footnotes(const std::vector<Section>& sections) {
   }
   if (any_entry(sections, [](const Entry& entry) { return entry.clock_error().bound_ns.has_value(); })) {
     notes.emplace_back(
-        "clock error: the hosts' clocks differ, so each one-way time can be wrong by this much");
+        "clock error: each one-way time can be wrong by this much; too wide is over a tenth of p50");
   }
   return notes;
 }

@@ -108,6 +108,10 @@ struct Trial {
   bool flood() const { return !echo() && !paced(); }
   /// Whether its figures describe a whole trial.
   bool measured() const { return status >= Status::lossy; }
+  /// Whether the clocks could make a one-way time wrong by over a tenth.
+  bool clock_blurs(double time_ns) const {
+    return clock_error_ns && 10 * static_cast<double>(*clock_error_ns) > time_ns;
+  }
   /// Round trips in an echo, and latency otherwise.
   const std::optional<Statistics>& headline() const { return echo() ? figures.rtt_ns : figures.latency_ns; }
   /// Of all processes, without pacing, for each message sent. Nothing where streams shared the processes.

@@ -98,7 +98,7 @@ void add_sender_notice(Notices& notices, const TrialSamples& samples, const Tria
 
 void add_clock_notice(Notices& notices, const Trial& trial) {
   const auto& latency = trial.figures.latency_ns;
-  if (!trial.clock_error_ns || !latency || *trial.clock_error_ns * 10 <= latency->p50) return;
+  if (!latency || !trial.clock_blurs(static_cast<double>(latency->p50))) return;
   notices.push_back(
       {"clock_uncertain",
        fmt::format("one-way times can be off by {} either way, which is over a tenth of their median{}",

@@ -32,6 +32,7 @@ def trials(real):
     for trial in known:
         median = MEDIANS[trial["stream"], trial["label"]]
         trial["rtt_ns" if trial["rtt_ns"] else "latency_ns"].update(p50=median, p99=2 * median)
+        trial["latency_ns"]["max"] = 5_000_000
         trial.update(status="ok", notices=[])
     return known
 
@@ -52,7 +53,7 @@ def repeated(trials, factor=1.0):
             for trial in trials for i in range(10)]
 
 
-def across_hosts(trials, environment, error_ns, too_wide=False):
+def across_hosts(trials, environment, error_ns):
     """As if the subscribers had run on a host with another clock."""
     trials = copy.deepcopy(trials)
     clock = {"offset_ns": 3 * 10**9, "error_ns": error_ns, "drift_ppm": 50.0}
@@ -62,8 +63,6 @@ def across_hosts(trials, environment, error_ns, too_wide=False):
             {"roles": ["publisher"], "launched": False, "address": "127.0.0.2", "environment": facts, "clock": None},
             {"roles": ["subscriber"], "launched": True, "address": "127.0.0.3",
              "environment": {**facts, "host": "robot"}, "clock": clock}])
-        if too_wide:
-            trial["notices"] = [{"code": "clock_uncertain", "message": "the bound is wide", "remedy": "Use an echo."}]
     return trials
 
 
@@ -151,7 +150,7 @@ def test_zero_copy_is_named_in_every_view(mwbench, trials, save, browser):
 
 
 def test_the_clock_error_stands_beside_one_way_times_in_every_view(mwbench, real, trials, save, browser):
-    folder = save("run", repeated(across_hosts(trials, real["environment"], 150_000, too_wide=True)))
+    folder = save("run", repeated(across_hosts(trials, real["environment"], 150_000)))
     bound = "±150 µs (too wide)"
     for words in [["report", folder, "--markdown", "/dev/stdout"], ["report", folder, folder],
                   ["compare", folder, folder]]:
@@ -160,6 +159,8 @@ def test_the_clock_error_stands_beside_one_way_times_in_every_view(mwbench, real
     shown = mwbench("report", folder).stdout
     header, best, _, (winner,) = table_under("rig, stream left:", shown)
     assert best[header.index("clock error")] == bound and "within the clock error" in winner
+    # Beside a figure ten times as large it is no longer too wide.
+    assert table_under("each stream against its budget", shown)[2][2].endswith("±150 µs")
     assert "clock error" not in table_under("rig, stream control:", shown)[0]
     assert re.search(r"subscriber host +subscriber +127.0.0.3 +3.00 s +\+50.0 ppm +±150 µs +robot, ", shown)
 
