@@ -21,7 +21,7 @@ mwbench_install_generated(schema ${CMAKE_INSTALL_DATADIR}/mwbench scenario.schem
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The mwbench maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "Runs one scenario over DDS, MQTT, AMQP and JMS, and saves every sample.")
+set(CPACK_PACKAGE_DESCRIPTION "Runs one scenario over DDS, MQTT, AMQP and other middleware, and saves every sample.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

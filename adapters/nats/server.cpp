@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "../broker_common/recipe.hpp"
 #include "mwbench/errors.hpp"
 
 namespace mwbench::nats {
@@ -54,15 +55,14 @@ BrokerRecipe private_server(bool tuned) {
   const auto server = require_program("nats-server", {"/usr/sbin", "/usr/local/sbin"},
                                       "install nats-server, or give url= to use a running broker");
   const auto start = [=](BrokerHost& host) {
-    const auto endpoint = fmt::format("{}:{}", host.address(), host.free_port());
-    const auto login = host.login();
-    host.spawn({server, "--config", host.write("nats.conf", configuration(endpoint, login))},
+    const auto port = host.free_port();
+    const auto endpoint = fmt::format("{}:{}", host.address(), port);
+    host.spawn({server, "--config", host.write("nats.conf", configuration(endpoint, host.login()))},
                server_environment(tuned));
     host.wait_for_log("Server is ready");
     auto settings = server_settings();
     settings.merge(server_environment(tuned));
-    const auto credentials = login ? login->user + ":" + login->password + "@" : "";
-    return StartedBroker{"nats://" + credentials + endpoint, logged_version(host.log()), settings};
+    return StartedBroker{"nats://" + url_authority(host, port), logged_version(host.log()), settings};
   };
   return {tuned ? "nats-server" : "nats-server-stock", start};
 }

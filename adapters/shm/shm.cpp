@@ -128,7 +128,7 @@ class ShmTransport final : public Transport {
 Adapter shm() {
   return {.name = "shm",
           .summary = "Baseline: a shared-memory ring a subscriber; one copy in, read in place",
-          .assess = [](const Options&, const Workload&) { return Traits{}; },
+          .assess = [](const Options&, const Workload&) { return Traits{.zero_copy = true}; },
           .open = open_as<ShmTransport>,
           .abilities = {.fan_in = true, .streams = true}};
 }

@@ -10,7 +10,7 @@ namespace {
 /// Takes the metric again over every expected message, not only over those that arrived.
 void count_lost_as_late(const Limit& limit, const TrialSamples& samples, BudgetCheck& check) {
   const auto& metric = limit.metric;
-  const auto series = series_named(series_name(metric, samples.settings.echo()));
+  const auto series = series_for(metric, samples.settings.echo());
   std::vector<std::int64_t> values;
   values.reserve(samples.paths.size() * samples.paths.front().departures.size());
   std::uint64_t expected = 0;
@@ -45,13 +45,8 @@ void count_lost_as_late(const Limit& limit, const TrialSamples& samples, BudgetC
   }
 }
 
-/// A constant error of the clocks moves a one-way time, but not its spread.
 bool within_clock_error(const Limit& limit, const TrialSamples& samples, double value) {
-  const auto& metric = limit.metric;
-  if (!samples.clock_error || !metric.is_time()) return false;
-  const auto series = series_named(series_name(metric, samples.settings.echo()));
-  const bool spread = metric.name == "stddev" || metric.name == "jitter" || metric.name == "mean_deviation";
-  return (series == Series::latency || series == Series::transit) && !spread &&
+  return samples.clock_error && depends_on_two_clocks(limit.metric, samples.settings.echo()) &&
          std::abs(value - limit.bound) <= static_cast<double>(samples.clock_error->count());
 }
 

@@ -18,15 +18,23 @@ std::optional<double> statistic_of(const Statistics& series, const Metric& metri
 
 }  // namespace
 
-std::string series_name(const Metric& metric, bool echo) {
-  if (!metric.group.empty()) return metric.group;
-  return echo ? "rtt_ns" : "latency_ns";
+Series series_for(const Metric& metric, bool echo) {
+  if (metric.group == "rtt_ns" || (metric.group.empty() && echo)) return Series::rtt;
+  if (metric.group == "transit_ns") return Series::transit;
+  return metric.group == "send_lag_ns" ? Series::send_lag : Series::latency;
 }
 
-const std::optional<Statistics>& series_of(const Figures& figures, std::string_view name) {
-  if (name == "rtt_ns") return figures.rtt_ns;
-  if (name == "transit_ns") return figures.transit_ns;
-  return name == "send_lag_ns" ? figures.send_lag_ns : figures.latency_ns;
+const std::optional<Statistics>& series_of(const Figures& figures, Series series) {
+  static constexpr std::array members{&Figures::latency_ns, &Figures::transit_ns, &Figures::send_lag_ns,
+                                      &Figures::rtt_ns};
+  return figures.*members.at(static_cast<std::size_t>(series));
+}
+
+bool depends_on_two_clocks(const Metric& metric, bool echo) {
+  const auto series = series_for(metric, echo);
+  // Jitter is a difference on one path, from which the offset cancels.
+  return metric.is_time() && (series == Series::latency || series == Series::transit) &&
+         metric.name != "jitter";
 }
 
 std::optional<double> value_of(const Figures& figures, const Metric& metric, bool echo) {
@@ -38,7 +46,7 @@ std::optional<double> value_of(const Figures& figures, const Metric& metric, boo
   if (metric.name == "sent_per_s") return figures.throughput.sent_per_s;
   if (metric.name == "received_per_s") return figures.throughput.received_per_s;
   if (metric.name == "bytes_per_s") return figures.throughput.bytes_per_s;
-  const auto& series = series_of(figures, series_name(metric, echo));
+  const auto& series = series_of(figures, series_for(metric, echo));
   return series ? statistic_of(*series, metric) : std::nullopt;
 }
 

@@ -72,10 +72,15 @@ struct Figures {
   std::vector<PathFigures> by_path;
 };
 
-/// The series that `metric`, a time, reads in a trial of this pattern: "rtt_ns", say.
-std::string series_name(const Metric& metric, bool echo);
+enum class Series { latency, transit, send_lag, rtt };
 
-const std::optional<Statistics>& series_of(const Figures& figures, std::string_view name);
+/// The series that `metric`, a time, reads in a trial of this pattern.
+Series series_for(const Metric& metric, bool echo);
+
+const std::optional<Statistics>& series_of(const Figures& figures, Series series);
+
+/// Whether an error between the publisher's and the subscriber's clock would show in it.
+bool depends_on_two_clocks(const Metric& metric, bool echo);
 
 std::optional<double> value_of(const Figures& figures, const Metric& metric, bool echo);
 

@@ -14,12 +14,6 @@ std::vector<std::span<const Arrival>> split_by_step(std::span<const Arrival> log
   return parts;
 }
 
-Series series_named(std::string_view name) {
-  if (name == "rtt_ns") return Series::rtt;
-  if (name == "transit_ns") return Series::transit;
-  return name == "send_lag_ns" ? Series::send_lag : Series::latency;
-}
-
 TrialSamples::TrialSamples(Settings trial_settings, const std::vector<SourceLogs>& sources)
     : settings(std::move(trial_settings)) {
   for (std::size_t source = 0; source < sources.size(); ++source) {

@@ -20,11 +20,6 @@ struct SourceLogs {
 /// Divides a log among the steps. Where their messages mingle, the parts overlap.
 std::vector<std::span<const Arrival>> split_by_step(std::span<const Arrival> log, std::size_t steps);
 
-enum class Series { latency, transit, send_lag, rtt };
-
-/// From its name in summary.json.
-Series series_named(std::string_view name);
-
 /// Every message of one publisher to one subscriber.
 struct PathSamples {
   std::size_t pair;

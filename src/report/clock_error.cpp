@@ -16,10 +16,7 @@ std::string ClockError::text() const {
 }
 
 ClockError clock_error_of(const Trial& trial, const Metric& metric) {
-  const auto series = series_name(metric, trial.echo());
-  // Jitter is a difference on one path, from which the offset cancels.
-  const bool one_way = (series == "latency_ns" || series == "transit_ns") && metric.name != "jitter";
-  if (!one_way || !trial.clock_error_ns) return {};
+  if (!trial.clock_error_ns || !depends_on_two_clocks(metric, trial.echo())) return {};
   const auto value = value_of(trial.figures, metric, trial.echo());
   return {static_cast<double>(*trial.clock_error_ns), value && trial.clock_blurs(*value)};
 }

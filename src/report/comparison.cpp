@@ -123,7 +123,7 @@ std::string obstacle_to_test(const Entry& entry, const Metric& metric, const std
   const auto* percentile = metric.percentile();
   for (const auto* trial : entry.repeats) {
     if (percentile == nullptr || !trial->measured()) continue;
-    const auto& series = series_of(trial->figures, series_name(metric, trial->echo()));
+    const auto& series = series_of(trial->figures, series_for(metric, trial->echo()));
     if (series && !percentile->supported_by(series->count)) {
       return fmt::format("{} samples are too few for {}; raise --count", series->count, metric.text());
     }

@@ -17,7 +17,6 @@ void complete(Json& trial) {
   if (trial.contains("hosts")) return;
   add(trial, {{"hosts", Json::array()}, {"clock_error_ns", nullptr}});
   add(trial.at("settings"), settings);
-  if (!trial.at("conditions").empty()) add(trial.at("conditions"), {{"zero_copy", false}});
   for (auto& process : trial.at("processes")) {
     add(process, {{"publisher", process.at("role") == "publisher" ? Json(0) : Json()}, {"host", nullptr}});
   }

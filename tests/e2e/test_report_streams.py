@@ -34,6 +34,7 @@ def trials(real):
         trial["rtt_ns" if trial["rtt_ns"] else "latency_ns"].update(p50=median, p99=2 * median)
         trial["latency_ns"]["max"] = 5_000_000
         trial.update(status="ok", notices=[])
+        trial["conditions"]["zero_copy"] = False
     return known
 
 
