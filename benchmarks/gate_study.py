@@ -128,7 +128,7 @@ def judge(build: Path, study: Path) -> None:
     remarks = []
     for folder in sorted(study.iterdir()):
         rounds = [read_summary(one) for one in sorted(folder.glob("round-*"))]
-        for repeats, paired in itertools.product([10, 20], [False, True]):
+        for repeats, paired in itertools.product([10, 20, 40], [False, True]):
             cells = rates(build, rounds, repeats, ["--paired"] if paired else [])
             lines.append([folder.name, str(repeats), "`--paired`" if paired else "default", *cells])
         notices = [[n["code"] for n in trial["notices"]] for summary in rounds for trial in summary["trials"]]

@@ -4,6 +4,8 @@ import pytest
 
 from mqtt_link import MqttLink
 
+pytestmark = pytest.mark.idle_machine
+
 SEARCH = ["size-sweep", "--size", 100]
 
 

@@ -10,6 +10,8 @@ import pytest
 from harness import codes, wait_until
 from mqtt_link import MqttLink
 
+pytestmark = pytest.mark.idle_machine
+
 SIZE = 100
 
 

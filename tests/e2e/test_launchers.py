@@ -10,6 +10,8 @@ import pytest
 from faults import interrupt, measure_a_while
 from harness import BUILD, EXECUTABLE, codes, proc_text, wait_until
 
+pytestmark = pytest.mark.idle_machine
+
 UNSHARE = "unshare --map-root-user" if os.geteuid() else "unshare"
 PACED = ["size-sweep", "--size", 64, "--rate", 500, "--count", 200, "--warmup", 10]
 LONG = ["size-sweep", "--size", 64, "--rate", 500, "--duration", "60s", "--timeout", "2s", "-t", "tcp"]

@@ -11,6 +11,8 @@ import pytest
 from gate_study import write_slowed_executable
 from harness import BUILD, EXECUTABLE, ORDINARY, ROOT
 
+pytestmark = pytest.mark.idle_machine
+
 SHORT = ["ping-pong", "--count", "20", "--warmup", "2", "--repeat", "5"]
 # Far beyond the noise of a busy machine.
 PLANTED_NS = 10_000_000

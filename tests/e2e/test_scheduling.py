@@ -11,6 +11,8 @@ import pytest
 
 from harness import codes
 
+pytestmark = pytest.mark.idle_machine
+
 PRIVILEGED = subprocess.run(["chrt", "--fifo", "99", "true"], capture_output=True).returncode == 0
 PACED = ["size-sweep", "--size", 64, "--rate", 200, "--duration", "1s"]
 

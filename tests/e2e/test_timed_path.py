@@ -6,6 +6,8 @@ import pytest
 
 from harness import BUILD
 
+pytestmark = pytest.mark.idle_machine
+
 EXTRA = 50_000
 
 

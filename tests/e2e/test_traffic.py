@@ -57,6 +57,7 @@ def due_times(mwbench, arrivals, *words):
     return [row["due_ns"] for row in rows]
 
 
+@pytest.mark.idle_machine
 def test_poisson_arrivals_have_exponential_gaps_and_follow_the_seed(mwbench):
     due = due_times(mwbench, "poisson")
     assert due == due_times(mwbench, "poisson") != due_times(mwbench, "poisson", "--seed", 2)
@@ -67,10 +68,12 @@ def test_poisson_arrivals_have_exponential_gaps_and_follow_the_seed(mwbench):
     assert distance < 1.63 / math.sqrt(len(gaps))
 
 
+@pytest.mark.idle_machine
 def test_bursts_fall_due_at_once_and_keep_the_rate(mwbench):
     assert due_times(mwbench, "burst:50") == [index // 50 * 10_000_000 for index in range(2000)]
 
 
+@pytest.mark.idle_machine
 def test_a_stream_does_not_hold_its_budget_beside_a_load_that_was_stopped(mwbench):
     streams = {"control": {"rate": 200, "count": 100, "budget": "p50<1s"},
                "short": {"rate": 1000, "count": 10},
