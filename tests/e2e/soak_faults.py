@@ -24,6 +24,13 @@ COUNT = 100
 
 @pytest.mark.parametrize("transport, fault, phase", MATRIX[:int(os.environ.get("MWBENCH_SOAK_FAULTS", len(MATRIX)))])
 def test_a_fault_never_hangs_leaves_anything_or_passes_for_ok(mwbench, transport, fault, phase):
+    plant(mwbench, transport, fault, phase)
+    if fault == "SIGKILL":
+        # A library's files outlive a killed run, until the next one removes them.
+        mwbench.run("ping-pong", "--count", 1, "--warmup", 0, "-t", "shm")
+
+
+def plant(mwbench, transport, fault, phase):
     chance = random.Random(transport + fault + phase)
     scenario = mwbench.scenario(pattern=chance.choice(["one-way", "echo"]), size=chance.choice([8, 5000, 60000]),
                                 rate=200, count=COUNT, warmup="60s" if phase == "warming up" else 0,
