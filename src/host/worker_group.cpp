@@ -81,6 +81,7 @@ pid_t WorkerGroup::start(std::string name, const Jobs& jobs, const Properties& e
 
 std::vector<pid_t> WorkerGroup::processes() const {
   std::vector<pid_t> ids;
+  ids.reserve(workers_.size());
   for (const auto& worker : workers_) ids.push_back(worker.process.pid());
   return ids;
 }

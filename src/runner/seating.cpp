@@ -31,6 +31,7 @@ void Seating::choose_cpus(const Deployment& deployment, const Hosts& all_hosts,
     workers_by_machine[all_hosts.machine_of(hosts[worker])].push_back(worker);
   }
   std::vector<Settings> streams;
+  streams.reserve(deployment.streams.size());
   for (const auto& stream : deployment.streams) streams.push_back(stream.settings);
 
   for (const auto& [machine, workers] : workers_by_machine) {

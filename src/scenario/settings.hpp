@@ -45,6 +45,7 @@ struct CpuChoice {
 };
 
 /// The settings of one trial. Their defaults are in the table.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the table.
 struct Settings {
   Pattern pattern{};
   std::uint64_t size = 0;
