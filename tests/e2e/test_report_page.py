@@ -39,7 +39,7 @@ def texts_in(svg):
 
 
 def test_tables_and_charts_equal_the_summary(mwbench, browser):
-    run = mwbench.run("size-sweep", "-t", "tcp,shm", "--size", "64,1KiB", "--rate", "1000,2000",
+    run = mwbench.run("size-sweep", "-t", "tcp,udp", "--size", "64,1KiB", "--rate", "1000,2000",
                       "--receive", "poll:100us", *BRIEF)
     browser.open(run.out / "report.html")
 
@@ -53,7 +53,7 @@ def test_tables_and_charts_equal_the_summary(mwbench, browser):
 
     Select(browser.driver.find_element(By.NAME, "size")).select_by_visible_text("1 KiB")
     charts = charts_in(browser)
-    for label in ["tcp", "shm"]:
+    for label in ["tcp", "udp"]:
         for title, statistic in [("Mean", "mean"), ("Maximum", "max")]:
             assert charts[f"{title} latency against size"][label] == [
                 [trial["settings"]["size"], pytest.approx(trial["latency_ns"][statistic], abs=0.5)]
@@ -88,7 +88,7 @@ def test_boxes_show_each_count_of_subscribers_and_each_pair(mwbench, browser):
 
 
 def test_zoom_download_and_theme(mwbench, browser):
-    run = mwbench.run("ping-pong", "-t", "tcp,shm", "--count", "1000", "--warmup", "0")
+    run = mwbench.run("ping-pong", "-t", "tcp,udp", "--count", "1000", "--warmup", "0")
     browser.open(run.out / "report.html", scheme="dark")
     figure = figure_titled(browser, "Round trip against message number")
 
@@ -103,11 +103,11 @@ def test_zoom_download_and_theme(mwbench, browser):
     figure.find_element(By.XPATH, ".//button[.='Reset zoom']").click()
     assert span() == whole
 
-    ActionChains(browser.driver, 0).click(figure.find_element(By.XPATH, ".//*[text()='shm']")).perform()
-    assert "shm" not in hover_text(browser, figure)
+    ActionChains(browser.driver, 0).click(figure.find_element(By.XPATH, ".//*[text()='udp']")).perform()
+    assert "udp" not in hover_text(browser, figure)
 
     svg = download(browser, figure, mwbench.folder / "downloads")
-    assert {"Round trip against message number", "Message number", "tcp", "shm"} <= set(texts_in(svg))
+    assert {"Round trip against message number", "Message number", "tcp", "udp"} <= set(texts_in(svg))
 
     def brightness():
         return int(browser.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"))
@@ -120,13 +120,13 @@ def test_zoom_download_and_theme(mwbench, browser):
 
 def test_users_text_stays_text(mwbench, browser):
     markup = "</script><img src=x onerror=alert(1)><!--&amp;{a|b}{{data}}]]>"
-    run = mwbench.run("ping-pong", "-t", "tcp,shm", *BRIEF)
+    run = mwbench.run("ping-pong", "-t", "tcp,udp", *BRIEF)
     summary = run.summary
     name = f"../{markup}\x1b"
     summary["descriptions"] = {name: markup}
     summary["environment"]["host"] = markup
     for trial in summary["trials"]:
-        trial.update(scenario=name, label={"tcp": markup, "shm": "__proto__"}[trial["label"]],
+        trial.update(scenario=name, label={"tcp": markup, "udp": "__proto__"}[trial["label"]],
                      notices=[{"code": markup, "message": markup, "remedy": markup}], effective={markup: markup})
     (run.out / "summary.json").write_text(json.dumps(summary))
     assert "\x1b" not in mwbench("report", run.out).stdout
@@ -152,7 +152,7 @@ def test_a_narrow_page_with_skipped_trials_does_not_scroll_sideways(mwbench, bro
 
 
 def test_a_capacity_search_shows_its_answer_first_and_every_rate_that_it_tried(mwbench, browser):
-    run = mwbench.run("size-sweep", "--size", 100, "-t", "tcp,shm", "--budget", "lost=0", "--count", 20,
+    run = mwbench.run("size-sweep", "--size", 100, "-t", "tcp,udp", "--budget", "lost=0", "--count", 20,
                       "--min-rate", 1000, "--max-rate", 8000, command="capacity", expect=None)
     browser.open(run.out / "report.html")
     rows = browser.evaluate("[...document.querySelector('table').rows].map(row => row.innerText)")
