@@ -78,6 +78,7 @@ void show_scenario(TerminalText& out, const Scenario& scenario) {
     table.rows.push_back({{"budget", scenario.budget->text, "What every trial must meet"}});
   for (const auto& stream : scenario.streams) {
     std::vector<std::string> own;
+    own.reserve(stream.settings.size());
     for (const auto& [name, typed] : stream.settings) own.push_back(fmt::format("{} {}", name, typed.text));
     if (stream.budget) own.push_back("budget " + stream.budget->text);
     if (stream.alone) own.emplace_back("also run alone");

@@ -77,8 +77,7 @@ Subcommand run_subcommand() {
                    "mwbench run size-sweep --size 64..2MiB --rate 100 -t fastdds,path=shm,fastdds,path=udp",
                    "mwbench run queue-flood -t mqtt,qos=0,url=tcp://127.0.0.1:1883",
                    "mwbench run nightly.json --repeat 10 --budget 'p99<500us,lost=0' --out results",
-                   "mwbench run robot --launch 'subscriber=ssh robot' --address publisher=10.0.0.1 --address "
-                   "subscriber=10.0.0.2"},
+                   "mwbench run robot -t mqtt --launch 'subscriber=ssh robot' --address broker=10.0.0.1"},
       .run = run};
 }
 

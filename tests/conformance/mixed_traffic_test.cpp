@@ -8,6 +8,7 @@ namespace {
 /// Messages that alternate between a few bytes and `max_size`.
 std::vector<Message> series(std::size_t count, std::size_t max_size, std::size_t publisher = 0) {
   std::vector<Message> messages;
+  messages.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
     messages.push_back(random_message(i % 2 == 0 ? max_size : 9, max_size + i, publisher));
   }
