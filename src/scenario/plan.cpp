@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "scenario/joint_workload.hpp"
 #include "scenario/units.hpp"
 
 namespace mwbench {
@@ -183,19 +184,9 @@ Seats Deployment::seats() const {
 }
 
 Workload Deployment::workload() const {
-  auto all = streams.front().workload;
-  for (const auto& stream : streams) {
-    const auto& one = stream.workload;
-    if (one.delivery == Delivery::reliable) all.delivery = Delivery::reliable;
-    all.min_size = std::min(all.min_size, one.min_size);
-    all.max_size = std::max(all.max_size, one.max_size);
-    all.subscribers = std::max(all.subscribers, one.subscribers);
-    all.publishers = std::max(all.publishers, one.publishers);
-    all.echo = all.echo || one.echo;
-    all.flood = all.flood && one.flood;
-    all.pipelined = all.pipelined && one.pipelined;
-  }
-  return all;
+  std::vector<Workload> each(streams.size());
+  std::ranges::transform(streams, each.begin(), &Stream::workload);
+  return joint_workload(each);
 }
 
 std::optional<Duration> Deployment::planned_time() const {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "scenario/joint_workload.hpp"
+
 namespace mwbench::conformance {
 namespace {
 
@@ -12,16 +14,7 @@ constexpr std::size_t smallest_size = 8;
 
 /// Completes each of `streams`, and returns the session's.
 Workload cover(std::vector<Workload>& streams, bool several_hosts) {
-  auto all = streams.front();
-  for (const auto& stream : streams) {
-    if (stream.delivery == Delivery::reliable) all.delivery = Delivery::reliable;
-    all.max_size = std::max(all.max_size, stream.max_size);
-    all.subscribers = std::max(all.subscribers, stream.subscribers);
-    all.publishers = std::max(all.publishers, stream.publishers);
-    all.echo = all.echo || stream.echo;
-    all.flood = all.flood && stream.flood;
-    all.polled = all.polled && stream.polled;
-  }
+  auto all = joint_workload(streams);
   const auto complete = [&](Workload& workload) {
     workload.min_size = smallest_size;
     workload.processes = all.publishers + all.subscribers;
