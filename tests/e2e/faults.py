@@ -6,7 +6,7 @@ import re
 import signal
 import time
 
-from harness import PrivateBroker, codes, wait_until
+from harness import PrivateBroker, codes, signal_all, wait_until
 
 TIMEOUT = 2
 BROKERED = ["mqtt", "rabbitmq", "proton", "jms", "nats"]
@@ -23,6 +23,12 @@ FAULTS = {
 }
 
 
+def failure_of(mwbench, transport, *words):
+    trial = mwbench.run("ping-pong", "-t", transport, *words, expect=3).trial
+    assert trial["status"] == "failed"
+    return " ".join(notice["message"] for notice in trial["notices"])
+
+
 def start_victim(mwbench, transport, pattern="one-way", warmup=0, timeout=TIMEOUT):
     """A trial that would last a minute, and then a short one."""
     victim = mwbench.scenario("victim.json", pattern=pattern, size=200, rate=500, duration="60s", warmup=warmup,
@@ -34,8 +40,7 @@ def start_victim(mwbench, transport, pattern="one-way", warmup=0, timeout=TIMEOU
 def strike(run, fault):
     """Checks that the trial fails in time and names the cause, and that the next one still runs."""
     victims, signal_number, code = FAULTS[fault]
-    for pid in victims(run):
-        os.kill(pid, signal_number)
+    signal_all(victims(run), signal_number)
     wait_until(lambda: run.trials, TIMEOUT + 5)
     failed, after = run.wait(3).trials
     assert (failed["status"], after["status"]) == ("failed", "ok")
@@ -80,13 +85,11 @@ def restart_broker(mwbench, transports, pattern="one-way"):
         runs = [measure_a_while(start_victim(mwbench, f"{transport},url={broker.url}", pattern, timeout=60))
                 for transport in transports]
         paused = [pid for run in runs for pid in [run.process.pid, *run.workers()]]
-        for pid in paused:
-            os.kill(pid, signal.SIGSTOP)
+        signal_all(paused, signal.SIGSTOP)
         try:
             broker.restart()
         finally:
-            for pid in reversed(paused):
-                os.kill(pid, signal.SIGCONT)
+            signal_all(paused[::-1], signal.SIGCONT)
         wait_until(lambda: all(run.trials for run in runs), 5)
         for run in runs:
             failed, after = run.wait(3).trials

@@ -44,6 +44,27 @@ def all_pids():
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
+def signal_all(pids, signal_number):
+    """The end of one may end the others before their turn, so a process that is gone is no error."""
+    assert pids
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal_number)
+
+
+def is_worker(pid):
+    return proc_text(pid, "cmdline").endswith("\0worker\0")
+
+
+def is_measuring(worker):
+    """Whether a publisher has set the start of measuring on this worker's board."""
+    try:
+        with open(f"/proc/{worker}/fd/3", "rb") as board:
+            return any(board.read(24)[16:])
+    except OSError:
+        return False
+
+
 class Run:
     """One invocation. `wait` fills in returncode, stdout and stderr."""
 
@@ -89,20 +110,16 @@ class Run:
 
     def workers(self):
         """In the order of starting: each pair's publisher, then its subscribers."""
-        return sorted(pid for pid in self.processes() if proc_text(pid, "cmdline").endswith("\0worker\0"))
+        # Process ids wrap around several times in a run of the tests.
+        return sorted(filter(is_worker, self.processes()), key=lambda pid: (pid < self.process.pid, pid))
 
     def broker_processes(self):
         return [pid for pid in self.processes() if proc_text(pid, "comm") != "mwbench\n"]
 
     def wait_for_measuring(self):
-        """Returns once a publisher has set the start of measuring on the workers' shared board."""
         def started():
             assert self.process.poll() is None, self.process.communicate()
-            try:
-                with open(f"/proc/{self.workers()[0]}/fd/3", "rb") as board:
-                    return any(board.read(24)[16:])
-            except (IndexError, OSError):
-                return False
+            return any(map(is_measuring, self.workers()[:1]))
         wait_until(started, 120)
         return self
 
@@ -173,9 +190,7 @@ class PrivateBroker:
         keepers = {pid: [proc_text(pid, name).split("\0")[:-1] for name in ("cmdline", "environ")] for pid in children}
         folder = Path(f"/proc/{min(keepers)}/cwd").resolve()
         files = {file: (file.read_bytes(), file.stat().st_mode) for file in folder.iterdir() if file.is_file()}
-        for pid in self.pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        signal_all(self.pids, signal.SIGKILL)
         self.process.communicate(timeout=20)
 
         folder.mkdir(0o700)

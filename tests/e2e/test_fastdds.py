@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dds_checks import SMALL, assert_stays_on_loopback, traced_calls
-from harness import proc_text
+from harness import proc_text, signal_all
 
 SHARED_PATHS = ["shm", "data-sharing"]
 PROFILE = """<?xml version="1.0"?>
@@ -57,8 +57,7 @@ def test_removes_the_files_of_killed_workers_and_no_others(mwbench, path):
     try:
         for file in strangers:
             file.touch()
-        for worker in run.workers():
-            os.kill(worker, signal.SIGKILL)
+        signal_all(run.workers(), signal.SIGKILL)
         run.wait(3)
         assert {file for file in own | neighbours | strangers if file.exists()} == neighbours | strangers
     finally:

@@ -3,11 +3,11 @@
 import os
 import resource
 import signal
-import time
 
 import pytest
 
-from faults import BROKERED, WITH_A_DAEMON, interrupt, measure_a_while, restart_broker, start_victim, strike
+from faults import (BROKERED, WITH_A_DAEMON, interrupt, measure_a_while, pause_subscriber, restart_broker,
+                    start_victim, strike)
 from harness import MIDDLEWARES, PrivateBroker, codes, wait_until
 
 
@@ -97,11 +97,7 @@ def test_too_few_file_descriptors_are_refused_beforehand(mwbench):
 
 def test_a_slow_subscriber_under_an_endless_flood_stops_the_sender(mwbench):
     run = mwbench.start("queue-flood", "--size", "256KiB", "--duration", "1h", "--max-backlog", "32MiB", "-t", "mqtt")
-    subscriber = run.wait_for_measuring().workers()[1]
-    os.kill(subscriber, signal.SIGSTOP)
-    time.sleep(1)
-    os.kill(subscriber, signal.SIGCONT)
-    trial = run.wait().trial
+    trial = pause_subscriber(run, 1).wait().trial
     assert trial["status"] == "overloaded" and "backlog_limit" in codes(trial) and trial["messages"]["lost"] == 0
     assert all(process["max_rss_bytes"] < 200 << 20 for process in trial["processes"])
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from faults import interrupt, measure_a_while
+from faults import interrupt, measure_a_while, pause_subscriber
 from harness import BUILD, EXECUTABLE, codes, proc_text, wait_until
 
 pytestmark = pytest.mark.idle_machine
@@ -78,10 +78,7 @@ def test_slow_news_is_no_backlog_and_no_late_start(mwbench, delay):
 
 def test_a_real_backlog_on_another_host_stops_the_sending(mwbench):
     run = measure_a_while(mwbench.start(*LONG, "--max-backlog", 6400, "--launch", "subscriber=env"))
-    os.kill(run.workers()[1], signal.SIGSTOP)
-    time.sleep(1)
-    os.kill(run.workers()[1], signal.SIGCONT)
-    assert "backlog_limit" in codes(run.wait().trial)
+    assert "backlog_limit" in codes(pause_subscriber(run, 1).wait().trial)
 
 
 def test_no_step_of_a_ramp_is_ok_without_a_hosts_samples(mwbench):

@@ -9,6 +9,7 @@ import time
 import pytest
 
 import secured_brokers
+from faults import failure_of, pause_subscriber
 from secured_brokers import LOGIN
 
 LIMITS = "max_inflight_messages 5\nmax_packet_size 4096\nmax_queued_messages 100000"
@@ -29,21 +30,11 @@ def variant(broker, *options):
     return ",".join([f"mqtt,url=tcp://{LOGIN}@127.0.0.1:{broker.port}", *options])
 
 
-def failure_of(mwbench, transport, *words):
-    trial = mwbench.run("ping-pong", "-t", transport, *words, expect=3).trial
-    assert trial["status"] == "failed"
-    return " ".join(notice["message"] for notice in trial["notices"])
-
-
 @pytest.mark.parametrize("preset", ["tuned", "stock"])
 def test_the_private_broker_keeps_what_a_stopped_subscriber_is_behind_on(mwbench, preset):
     run = mwbench.start("queue-flood", "--size", 50, "--count", 20000, "--rate", 10000, "--warmup", 0,
-                        "-t", f"mqtt,version=3.1.1,preset={preset}").wait_for_measuring()
-    subscriber = run.workers()[1]
-    os.kill(subscriber, signal.SIGSTOP)
-    time.sleep(1)
-    os.kill(subscriber, signal.SIGCONT)
-    assert run.wait().trial["messages"]["received"] == 20000
+                        "-t", f"mqtt,version=3.1.1,preset={preset}")
+    assert pause_subscriber(run, 1).wait().trial["messages"]["received"] == 20000
     # Mosquitto's defaults hold 1,020.
     assert max(row["in_flight"] for row in run.samples()) > 1020
 

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 import secured_brokers
-from faults import measure_a_while, pause_subscriber, start_victim
+from faults import failure_of, measure_a_while, pause_subscriber, start_victim
 from harness import PrivateBroker
 from secured_brokers import LOGIN
 
@@ -19,12 +19,6 @@ def own(tmp_path_factory):
 
 def variant(port, *options, scheme="nats"):
     return ",".join([f"nats,url={scheme}://{LOGIN}@127.0.0.1:{port}", *options])
-
-
-def failure_of(mwbench, transport, *words):
-    trial = mwbench.run("ping-pong", "-t", transport, *words, expect=3).trial
-    assert trial["status"] == "failed"
-    return " ".join(notice["message"] for notice in trial["notices"])
 
 
 @pytest.mark.parametrize("options, most_in_flight", [("dispatch=pull", 32), ("dispatch=listener,window=5", 5)])

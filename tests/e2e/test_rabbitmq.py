@@ -1,13 +1,12 @@
 """What is particular to the rabbitmq transport."""
 
 import contextlib
-import os
 import signal
 
 import pytest
 
 import secured_brokers
-from harness import wait_until
+from harness import signal_all, wait_until
 from secured_brokers import LOGIN, rabbitmqctl
 
 QUEUES = {
@@ -76,9 +75,7 @@ def test_an_alarm_in_the_middle_of_a_round_trip_is_named(mwbench, broker):
 def test_a_killed_run_leaves_no_queue_or_exchange(mwbench, broker):
     run = start_long_run(mwbench, "ping-pong", "--rate", 100, "-t", variant(broker))
     assert len(made_by_runs(broker)) == 4
-    for pid in [run.process.pid, *run.workers()]:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+    signal_all([run.process.pid, *run.workers()], signal.SIGKILL)
     run.wait(None)
     wait_until(lambda: not made_by_runs(broker), 10)
 

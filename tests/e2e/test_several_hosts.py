@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import codes, proc_text, wait_until
+from harness import codes, is_measuring, is_worker, proc_text, wait_until
 from lab import ADDRESSES, Lab
 
 TIMEOUT = 2
@@ -41,19 +41,12 @@ def test_every_network_transport_crosses_three_hosts(mwbench, lab):
         assert ("broker" in roles) == (trial["transport"] in ("mqtt", "rabbitmq", "proton", "jms", "nats"))
 
 
-def is_measuring(lab):
-    for pid in lab.processes_on("publisher"):
-        if proc_text(pid, "cmdline").endswith("\0worker\0") and os.path.exists(f"/proc/{pid}/fd/3"):
-            with open(f"/proc/{pid}/fd/3", "rb") as board:
-                return any(board.read(24)[16:])
-    return False
-
-
 @pytest.mark.parametrize("transport, cut", [("fastdds", "subscriber"), ("mqtt", "publisher"), ("rabbitmq", "broker")])
 def test_a_cut_link_fails_the_trial_in_time_and_leaves_nothing(mwbench, lab, transport, cut):
     run = mwbench.start("size-sweep", "--size", 200, "--rate", 500, "--duration", "60s", "--timeout", f"{TIMEOUT}s",
                         "-t", transport, *lab.flags(), prefix=lab.prefix)
-    wait_until(lambda: run.process.poll() is not None or is_measuring(lab))
+    wait_until(lambda: run.process.poll() is not None or
+               any(map(is_measuring, filter(is_worker, lab.processes_on("publisher")))))
     time.sleep(0.3)
     lab.in_hub(f"ip link set {cut} down")
     trial = run.wait(3, timeout=TIMEOUT + 5).trial
