@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from machine import BUILD, CORES, MWBENCH_DEFAULTS, Conditions, free_port, output_of, private_broker, running
+from machine import BUILD, CORES, MWBENCH_DEFAULTS, Conditions, Words, free_port, output_of, private_broker, running
 
 DDS_DOMAIN = 101
 CYCLONE_ON_LOOPBACK = """<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
@@ -35,24 +35,26 @@ def sockperf_round_trip(size: int, conditions: Conditions) -> float:
     return 1e3 * figures(r"percentile 50\.000 = +([\d.]+)", text)[0]
 
 
-def ddsperf(sender: list[object], receiver: str, conditions: Conditions) -> tuple[str, str]:
-    """What each side printed."""
+def ddsperf(sender: list[object], receiver: str, conditions: Conditions, reporting_side: int) -> str:
+    """What one side printed. The other is killed then, since a flooding ddsperf can hang as it ends."""
     environment = {**os.environ, "CYCLONEDDS_URI": CYCLONE_ON_LOOPBACK}
     program = ["ddsperf", f"-i{DDS_DOMAIN}"]
-    with conditions.in_force(), running([*conditions.prefix(1), *program, "-D2.4", receiver], env=environment) as other:
-        text = output_of([*conditions.prefix(0), *program, "-D2.2", "-Qminmatch:1", "-Qinitwait:2", *sender],
-                         env=environment)
-        return text, other.communicate(timeout=10)[0]
+    sides: list[Words] = [[*conditions.prefix(0), *program, "-D2.2", "-Qminmatch:1", "-Qinitwait:2", *sender],
+                          [*conditions.prefix(1), *program, "-D2.4", receiver]]
+    with conditions.in_force(), running(sides[1 - reporting_side], env=environment):
+        return output_of(sides[reporting_side], env=environment)
 
 
 def ddsperf_round_trip(size: int, conditions: Conditions) -> float:
+    text = ddsperf(["ping", "size", size], "pong", conditions, reporting_side=0)
     # It prints half the round trip, each second.
-    return 2e3 * figures(r"50% ([\d.]+)us", ddsperf(["ping", "size", size], "pong", conditions)[0])[-1]
+    return 2e3 * figures(r"50% ([\d.]+)us", text)[-1]
 
 
 def ddsperf_flood(size: int, conditions: Conditions) -> float:
     """Messages a second, in its best second."""
-    return 1e3 * max(figures(r"rate ([\d.]+) kS/s", ddsperf(["pub", "size", size], "sub", conditions)[1]))
+    text = ddsperf(["pub", "size", size], "sub", conditions, reporting_side=1)
+    return 1e3 * max(figures(r"rate ([\d.]+) kS/s", text))
 
 
 def mosquitto_flood(url: str, size: int, count: int, conditions: Conditions) -> float:

@@ -37,7 +37,6 @@ class Accountant {
   }
   /// Nothing until they are closed.
   std::optional<Accounts> accounts() const { return closed_ ? std::optional(accounts_) : std::nullopt; }
-  bool closed() const { return closed_; }
 
  private:
   std::vector<pid_t> processes_;
