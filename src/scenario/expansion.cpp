@@ -43,6 +43,11 @@ void check_together(const Settings& settings) {
   if (settings.count_of(settings.length) > most_messages) {
     throw UsageError(fmt::format("rate times duration is over the limit of {} messages", most_messages));
   }
+  if (const auto count = settings.count_of(settings.length); count && *count < settings.arrivals.burst) {
+    throw UsageError(
+        fmt::format("the trial has {} messages, fewer than one burst of {}; raise count or duration", *count,
+                    settings.arrivals.burst));
+  }
   const auto planned = settings.time_of(settings.length);
   if (planned > 24h * 30) throw UsageError("count over rate is longer than the limit of 30 days");
   if (settings.max_time && planned > settings.max_time) {
@@ -81,6 +86,8 @@ std::vector<Steps> expand(const Scenario& scenario) {
   }
   std::vector<Steps> runs;
   for (auto& settings : combinations) {
+    if (!scenario.settings.contains("count") && settings.length.count)
+      settings.length.count = std::max(*settings.length.count, settings.arrivals.burst);
     if (!settings.warmup.count && !settings.warmup.duration) {
       settings.warmup.count =
           std::clamp<std::uint64_t>(std::llround(settings.rate.value_or(100) * 5), 1, 100);

@@ -173,6 +173,13 @@ const Json* read_keys(Scenario& scenario, const Json& object, bool of_stream) {
   return streams;
 }
 
+/// What errors call a stream of a list.
+std::string place_in_list(const Json& stream, std::size_t index) {
+  const auto name = stream.find("name");
+  const bool named = name != stream.end() && name->is_string() && *name != "";
+  return named ? name->get<std::string>() : fmt::format("number {}", index + 1);
+}
+
 /// From an object of streams by name, or a list of streams that each have a "name".
 void read_streams(Scenario& scenario, const Json& value) {
   if (!value.is_structured() || value.empty() || value.size() > most_streams) {
@@ -181,7 +188,7 @@ void read_streams(Scenario& scenario, const Json& value) {
   }
   std::set<std::string> names;
   for (const auto& item : value.items()) {
-    const auto place = value.is_object() ? item.key() : fmt::format("number {}", scenario.streams.size() + 1);
+    const auto place = value.is_object() ? item.key() : place_in_list(item.value(), scenario.streams.size());
     auto& stream = scenario.streams.emplace_back(Scenario{.origin = scenario.origin + ": streams: " + place});
     parse_at(place, [&] {
       if (value.is_object()) stream.name = checked_name(item.key());

@@ -161,7 +161,7 @@ std::vector<SettingSpec> traffic_rows() {
        list(read_count,
             [](Settings& s, double n) { s.subscribers = whole_within(n, 1, most_processes - 1); }),
        [](const Settings& s, Fields& out) { out["subscribers"] = saved(s.subscribers); }},
-      {"pairs", Shape::list, "Independent topics, each with its own publisher", "1",
+      {"pairs", Shape::list, "Independent topics, each with its own publishers", "1",
        list(read_count, [](Settings& s, double n) { s.pairs = whole_within(n, 1, most_processes / 2); }),
        [](const Settings& s, Fields& out) { out["pairs"] = saved(s.pairs); }},
       {"publishers", Shape::list, "Publishers per topic, each a process; more than one only one-way", "1",

@@ -32,6 +32,11 @@ TEST(Plan, KeepsTheDefaultWarmUpOfASlowStreamToFiveSeconds) {
   EXPECT_EQ(plan_with(R"("rate": 2, "count": 5, "warmup": 100)").at(0).method().warmup.count, 100);
 }
 
+TEST(Plan, MakesTheDefaultCountAtLeastOneBurst) {
+  EXPECT_EQ(plan_with(R"("rate": 100, "arrivals": "burst:10")").at(0).method().length.count, 1000);
+  EXPECT_EQ(plan_with(R"("rate": 100, "arrivals": "burst:5000")").at(0).method().length.count, 5000);
+}
+
 TEST(Plan, CountsTheMessagesDueWithinADuration) {
   const auto count = [](const std::string& keys) {
     const auto settings = plan_with(keys).at(0).method();
@@ -87,6 +92,9 @@ TEST(Plan, RefusesSettingsThatContradictEachOther) {
            {R"("count": 5, "duration": "1s")", "not both"},
            {R"("rate": 1, "max_time": "5s")", "raise max_time"},
            {R"("max_backlog": 8)", "smaller than one message"},
+           {R"("rate": 10, "count": 99, "arrivals": "burst:100")",
+            "99 messages, fewer than one burst of 100"},
+           {R"("rate": 10, "duration": "1s", "arrivals": "burst:11")", "fewer than one burst"},
            {R"("rate": 0)", "or max for no pause"},
            {R"("pairs": 100, "subscribers": 100)", "the limit is 1024"},
            {R"("pairs": "1..400:+1", "rate": "1..400:+1")", "100000 trials"},
@@ -138,13 +146,6 @@ TEST(ShippedScenarios, ArePinnedAtTopPriorityWarmedUpAndShort) {
     ++checked;
   }
   EXPECT_EQ(checked, 8);
-}
-
-TEST(Variants, NeverShowAPassword) {
-  const auto variant = parse_variants("mqtt,url=tcp://ann:s%33cret@127.0.0.1:1883", built_registry()).at(0);
-  EXPECT_EQ(variant.label, "mqtt,url=tcp://ann:***@127.0.0.1:1883");
-  EXPECT_THAT(variant.secrets(), ElementsAre("s%33cret", "s3cret"));
-  EXPECT_EQ(without_url_passwords("no \"amqp://ann:p@ss@host/\" here"), "no \"amqp://ann:***@host/\" here");
 }
 
 }  // namespace

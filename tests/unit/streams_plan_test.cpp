@@ -54,6 +54,8 @@ TEST(Streams, NameTheCauseAndThePlace) {
            {R"("streams": {})", "expected 1 to 16 streams"},
            {R"("streams": [{"size": 8}])", "number 1: a stream in a list needs a \"name\""},
            {R"("streams": {"a": {"rat": 1}})", "streams: a: unknown key \"rat\"; did you mean \"rate\"?"},
+           {R"("streams": [{"name": "imu", "watermark": 1}])", "streams: imu: a watermark"},
+           {R"("streams": [7])", "number 1: expected an object"},
            {R"("streams": {"a": {"priority": 1}})", "applies to all streams at once"},
            {R"("streams": {"a": {"streams": {}}})", "applies to all streams at once"},
            {R"("streams": {"a": {"size": 2}})", "test.json: streams: a: size: must be from 8"},
