@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "report/text_table.hpp"
+#include "scenario/passwords.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/settings.hpp"
 #include "scenario/text.hpp"
@@ -68,6 +69,8 @@ void show_scenario(TerminalText& out, const Scenario& scenario) {
       table.rows.push_back({{row.name, row.fallback, row.help}, Tone::faint});
     }
   }
+  for (const auto& typed : scenario.transports)
+    table.rows.push_back({{"transports", without_url_passwords(typed.text), "Used unless -t is given"}});
   for (const auto& [transport, options] : scenario.transport_options) {
     for (const auto& [name, value] : options) {
       table.rows.push_back({{fmt::format("{}.{}", transport, name), without_url_passwords(value),

@@ -6,7 +6,8 @@
 #include "host/host_service.hpp"
 #include "host/keeper.hpp"
 #include "report/text_table.hpp"
-#include "scenario/variant.hpp"
+#include "scenario/passwords.hpp"
+#include "scenario/registry.hpp"
 #include "worker/worker.hpp"
 
 namespace mwbench {

@@ -2,20 +2,19 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
-#include <uriparser/Uri.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <regex>
 #include <utility>
 
+#include "scenario/passwords.hpp"
 #include "scenario/text.hpp"
 #include "scenario/units.hpp"
 
 namespace mwbench {
 namespace {
 
-constexpr std::size_t longest_option = 4096;
+constexpr std::size_t longest_option = longest_url;
 
 struct TypedVariant {
   const Adapter* adapter;
@@ -59,20 +58,9 @@ std::string checked_value(const OptionSpec& row, const std::string& typed) {
   }
 }
 
-/// Passwords stand before an @, or, in a JMS provider's URL, in a parameter. Group 1 is kept and
-/// group 2 is the password.
-const std::vector<std::regex>& password_patterns() {
-  static const std::vector<std::regex> patterns{
-      std::regex("^((?:[^@]*?//)?[^:@]*:)(.*)(?=@)"),
-      std::regex("((?:password|passwd|secret|token)[a-z]*=)([^&;)]*)", std::regex::icase)};
-  return patterns;
-}
-
-std::string shown(OptionKind kind, std::string value) {
+std::string shown(OptionKind kind, const std::string& value) {
   if (kind == OptionKind::secret) return "***";
-  if (kind != OptionKind::url) return value;
-  for (const auto& pattern : password_patterns()) value = std::regex_replace(value, pattern, "$1***");
-  return value;
+  return kind == OptionKind::url ? masked_url(value) : value;
 }
 
 Variant resolve(const TypedVariant& typed, const TransportOptions& defaults) {
@@ -146,14 +134,7 @@ std::vector<std::string> Variant::secrets() const {
   for (const auto& row : adapter->options) {
     const auto value = options.text(row.name);
     if (row.kind == OptionKind::secret) found.push_back(value);
-    if (row.kind != OptionKind::url) continue;
-    for (const auto& pattern : password_patterns()) {
-      for (std::sregex_iterator match(value.begin(), value.end(), pattern), end; match != end; ++match) {
-        auto password = found.emplace_back(match->str(2));
-        uriUnescapeInPlaceA(password.data());
-        found.emplace_back(password.c_str());
-      }
-    }
+    if (row.kind == OptionKind::url) std::ranges::move(passwords_in(value), std::back_inserter(found));
   }
   if (const char* password = std::getenv(options.text("password_env").c_str())) found.emplace_back(password);
   std::erase(found, "");
@@ -199,15 +180,6 @@ std::vector<Variant> parse_variants(std::string_view text, const Registry& regis
   std::vector<Variant> variants;
   for (const auto& typed : split_variants(text, registry)) variants.push_back(resolve(typed, defaults));
   return variants;
-}
-
-std::string without_url_passwords(std::string text) {
-  for (auto start = text.find("://"); start != std::string::npos; start = text.find("://", start + 1)) {
-    const auto colon = text.find(':', start + 1);
-    const auto at = text.rfind('@', text.find_first_of(" \n", start));
-    if (at != std::string::npos && colon < at) text.replace(colon + 1, at - colon - 1, "***");
-  }
-  return text;
 }
 
 std::optional<std::string> obstacle_to(const Adapter& adapter, const Properties& options) {

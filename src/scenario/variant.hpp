@@ -37,9 +37,6 @@ std::vector<Variant> parse_variants(std::string_view text, const Registry& regis
 /// Checks typed options against the adapter's table, and returns them in canonical spelling.
 Properties checked_options(const Adapter& adapter, const Properties& typed);
 
-/// For an error that quotes what the user typed, which may be a URL in the wrong place.
-std::string without_url_passwords(std::string text);
-
 /// Why the transport cannot run here with these options, if it cannot.
 std::optional<std::string> obstacle_to(const Adapter& adapter, const Properties& options = {});
 

@@ -11,6 +11,7 @@
 #include "report/terminal.hpp"
 #include "results/summary_csv.hpp"
 #include "scenario/cpu_choice.hpp"
+#include "scenario/passwords.hpp"
 #include "scenario/plan.hpp"
 #include "scenario/units.hpp"
 #include "system/files.hpp"
