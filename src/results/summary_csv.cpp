@@ -55,6 +55,9 @@ std::vector<Column> make_columns() {
   }
   columns.push_back(
       {"cpu_per_message_ns", [](const Trial& trial) { return number(trial.cpu_ns_per_message()); }});
+  columns.push_back({"clock_error_ns", [](const Trial& trial) {
+                       return trial.clock_error_ns ? Value(*trial.clock_error_ns) : Value();
+                     }});
   columns.push_back({"notices", [](const Trial& trial) {
                        std::string codes;
                        for (const auto& notice : trial.notices)

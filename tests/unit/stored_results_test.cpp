@@ -2,6 +2,7 @@
 
 #include "results/summary.hpp"
 #include "results/summary_csv.hpp"
+#include "scenario/text.hpp"
 #include "system/files.hpp"
 #include "system/json.hpp"
 
@@ -29,6 +30,13 @@ TEST(StoredResults, ATrialFromBeforeStreamsComparesWithANewOne) {
 
 TEST(StoredResults, ASettingThatIsAbsentIsAnEmptyCell) {
   EXPECT_EQ(std::ranges::count(summary_csv_row({}), ','), std::ranges::count(summary_csv_header(), ','));
+}
+
+TEST(SummaryCsv, HoldsTheClockErrorOfOneWayTimes) {
+  const auto names = split(summary_csv_header(), ',');
+  const auto column = std::ranges::find(names, "clock_error_ns") - names.begin();
+  EXPECT_EQ(split(summary_csv_row({.clock_error_ns = 41'000}), ',').at(column), "41000");
+  EXPECT_EQ(split(summary_csv_row({}), ',').at(column), "");
 }
 
 TEST(StoredResults, ANumberBeyondItsTypeIsDamage) {
