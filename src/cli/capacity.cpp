@@ -1,5 +1,5 @@
 #include "cli/progress.hpp"
-#include "cli/run_flags.hpp"
+#include "cli/run_output.hpp"
 #include "runner/capacity_search.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/preflight.hpp"
@@ -22,12 +22,15 @@ RateSearch::Bounds bounds_from(const Arguments& arguments) {
 }
 
 /// One deployment for each search.
-Plan outlines_from(RunRequest request, double rate) {
+Plan outlines_from(RunRequest request, double rate, bool own_length) {
   for (auto& scenario : request.scenarios) {
     if (!scenario.streams.empty())
       throw UsageError(scenario.origin + ": capacity searches one rate, so it takes no streams");
     scenario.settings["rate"] = {std::to_string(rate), "--min-rate"};
     scenario.settings.erase("ramp");
+    if (own_length) continue;
+    scenario.settings.erase("count");
+    scenario.settings.erase("duration");
   }
   auto plan = make_plan(request.scenarios, built_registry(), 1, request.seed, request.hosts);
   for (const auto& outline : plan) {
@@ -67,30 +70,30 @@ void search_all(const Plan& outlines, CapacityRules rules, bool own_length, Resu
 int capacity(const Arguments& arguments) {
   const RunRequest request(arguments, 3);
   CapacityRules rules{bounds_from(arguments), request.repeats};
-  const auto outlines = outlines_from(request, rules.bounds.first);
+  const bool own_length = arguments.value("--count") || arguments.value("--duration");
+  const auto outlines = outlines_from(request, rules.bounds.first, own_length);
   Hosts hosts(request.hosts, outlines, built_registry());
   check_machine(outlines, hosts, request.strict);
   rules.memory = hosts.memory();
 
   catch_stop_signals();
-  auto folder = open_folder(arguments, request.format, fresh_summary(request, hosts));
-  search_all(outlines, rules, arguments.value("--count") || arguments.value("--duration"), folder,
-             {folder, hosts, request.strict});
-  finish_run(folder, request.json);
+  ResultFolder folder(request.out, request.existing, request.format, fresh_summary(request, hosts));
+  search_all(outlines, rules, own_length, folder, {folder, hosts, request.strict});
+  save_results(folder);
+  print_results(folder, request.json);
   return exit_status_of(folder.summary());
 }
 
 }  // namespace
 
 Subcommand capacity_subcommand() {
-  auto flags = run_flags();
+  auto flags = run_flags({{"--min-rate", "RATE", "The lowest rate to try. Default: 10"},
+                          {"--max-rate", "RATE", "The highest rate to try. Default: 1e8"}});
   std::erase_if(flags, [](const Flag& flag) { return flag.name == "--rate" || flag.name == "--ramp"; });
   std::ranges::find(flags, "--repeat", &Flag::name)->help =
       "Trials that must hold at the rate reported. Default: 3";
   std::ranges::find(flags, "--count", &Flag::name)->help =
       "Messages in each trial; by default a second's worth";
-  flags.push_back({"--min-rate", "RATE", "The lowest rate to try. Default: 10"});
-  flags.push_back({"--max-rate", "RATE", "The highest rate to try. Default: 1e8"});
   return {
       .name = "capacity",
       .summary = "Find the highest rate at which each transport and size meets a budget",

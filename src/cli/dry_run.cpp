@@ -46,7 +46,7 @@ std::string plan_as_text(const Plan& plan, SampleFormat format, bool colour) {
   });
   const auto needs = estimate(plan, format);
   const auto plus = [](std::size_t open) {
-    return open == 0 ? "" : fmt::format(", plus what {} unpaced take", open);
+    return open == 0 ? "" : fmt::format(", plus {} unpaced trial{}", open, open == 1 ? "" : "s");
   };
   return TerminalText(colour)
       .table(table)

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "cli/command.hpp"
 #include "cli/reference.hpp"
 #include "scenario/scenario.hpp"
@@ -27,7 +29,9 @@ std::string entry(std::string_view term, std::string_view meaning) {
 std::string section_on(const Subcommand& command) {
   auto text = ".SS " + roff("mwbench " + command.name + " " + command.operand) + roff(command.summary + ".");
   if (!command.operand.empty()) text += entry(command.operand, command.operand_help);
+  auto group = Flag().group;
   for (const auto& flag : command.flags) {
+    if (std::exchange(group, flag.group) != flag.group) text += ".PP\n" + roff(group + ":");
     text += entry(
         fmt::format("{}{} {}", flag.short_name.empty() ? "" : flag.short_name + ", ", flag.name, flag.value),
         flag.help);
@@ -47,7 +51,7 @@ std::string man_page() {
       mwbench_version());
   for (const auto& command : all_subcommands()) page += section_on(command);
   page += ".SH SCENARIOS\n" +
-          roff("A LIST is 64,1KiB or a range: 64..1MiB doubles, 64..1MiB:x4 multiplies, 1..20:+1 adds.");
+          roff("Besides these, a scenario is a JSON file whose keys are the settings of run.");
   for (const auto& name : shipped_scenario_names()) page += entry(name, load_scenario(name).description);
   page += ".SH TRANSPORTS\n" + roff("Options follow their transport, as in -t fastdds,path=shm,mqtt,qos=0.");
   for (const auto& adapter : built_registry().adapters) {

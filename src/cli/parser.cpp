@@ -17,10 +17,9 @@ void declare(CLI::App& app, const Subcommand& command) {
   // They are kept, so that an unknown flag gets a suggestion and not a list of leftovers.
   parser.allow_extras();
   if (!command.operand.empty()) {
-    parser.add_option(command.operand, command.operand_help)
-        ->expected(0, static_cast<int>(any_number))
-        ->allow_extra_args()
-        ->type_name("");
+    auto* operand = parser.add_option(command.operand, command.operand_help)->type_name("");
+    // Their number is checked later, for a clearer error.
+    if (command.most_operands > 1) operand->expected(0, -1)->allow_extra_args();
   }
   for (const auto& flag : command.flags) {
     const auto names = flag.short_name.empty() ? flag.name : flag.short_name + "," + flag.name;

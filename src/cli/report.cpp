@@ -45,9 +45,7 @@ void report_run(const Arguments& arguments, const fs::path& given) {
   print(out.text());
   const auto page = draw();
   const auto file = folder / "report.html";
-  // The run drew its page from memory, so that page may be all that is left of the samples.
-  if (page.lacks_samples && fs::exists(file) &&
-      fs::last_write_time(file) >= fs::last_write_time(summary_file)) {
+  if (page.lacks_samples && has_current_report(summary_file)) {
     print_place(file, " (kept, since its samples can no longer be read; --html FILE writes another)");
   } else {
     write_view(file, page.html);

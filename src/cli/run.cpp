@@ -1,6 +1,6 @@
 #include "cli/dry_run.hpp"
 #include "cli/progress.hpp"
-#include "cli/run_flags.hpp"
+#include "cli/run_output.hpp"
 #include "report/text_table.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/preflight.hpp"
@@ -46,25 +46,26 @@ int run(const Arguments& arguments) {
 
   Hosts hosts(request.hosts, plan, built_registry());
   check_machine(plan, hosts, request.strict);
-  const bool resume = arguments.is_on("--resume");
-  if (!resume) check_disk(plan, request.format, arguments.value("--out").value_or("mwbench-results"));
+  const bool resume = request.existing == ResultFolder::Existing::resume;
+  if (!resume) check_disk(plan, request.format, request.out.value_or("mwbench-results"));
   auto fresh = fresh_summary(request, hosts);
   fresh.planned_trials = count_trials(plan);
   fresh.plan_digest = digest_of(plan, request.hosts);
   catch_stop_signals();
-  auto folder = open_folder(arguments, request.format, fresh);
+  ResultFolder folder(request.out, request.existing, request.format, fresh);
   if (resume) plan = unfinished_part(plan, fresh, folder);
   run_plan(plan, {folder, hosts, request.strict});
-  finish_run(folder, request.json);
+  if (!plan.empty() || !has_current_report(folder.path() / "summary.json")) save_results(folder);
+  print_results(folder, request.json);
   return exit_status_of(folder.summary());
 }
 
 }  // namespace
 
 Subcommand run_subcommand() {
-  auto flags = run_flags();
-  flags.push_back({"--dry-run", "", "Print the trials and an estimate of time and disk, and start nothing"});
-  flags.push_back({"--resume", "", "Finish the interrupted run in --out"});
+  const auto flags =
+      run_flags({{"--dry-run", "", "Print the trials and an estimate of time and disk, and start nothing"},
+                 {"--resume", "", "Finish the interrupted run in --out"}});
   return {
       .name = "run",
       .summary = "Run scenarios on transports, and save every sample",

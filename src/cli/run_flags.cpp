@@ -1,9 +1,9 @@
 #include "cli/run_flags.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
-#include "report/html.hpp"
-#include "report/terminal.hpp"
+#include "scenario/expansion.hpp"
 #include "scenario/text.hpp"
 #include "scenario/units.hpp"
 
@@ -28,11 +28,23 @@ Scenario overrides_from(const Arguments& arguments) {
   return overrides;
 }
 
+/// As in "-t fastdds mqtt".
+void refuse_transport_as_scenario(const std::string& operand) {
+  const auto name = canonical_name(split(operand, ',').front());
+  if (std::ranges::count(built_registry().adapters, name, &Adapter::name) > 0 &&
+      access(operand.c_str(), F_OK) != 0) {
+    throw UsageError(
+        name + " is a transport, not a scenario; list transports after -t with commas, as in -t tcp,udp");
+  }
+}
+
 std::vector<Scenario> scenarios_from(const Arguments& arguments) {
   const auto overrides = overrides_from(arguments);
   std::vector<Scenario> scenarios;
-  for (const auto& operand : arguments.operands)
+  for (const auto& operand : arguments.operands) {
+    refuse_transport_as_scenario(operand);
     scenarios.emplace_back(load_scenario(operand)).override_with(overrides);
+  }
   return scenarios;
 }
 
@@ -52,9 +64,18 @@ SampleFormat format_from(const Arguments& arguments) {
   return name == "json" ? SampleFormat::json : SampleFormat::csv;
 }
 
+ResultFolder::Existing existing_from(const Arguments& arguments) {
+  using enum ResultFolder::Existing;
+  const bool overwrites = arguments.is_on("--overwrite");
+  if (!arguments.is_on("--resume")) return overwrites ? overwrite : refuse;
+  if (overwrites || !arguments.value("--out"))
+    throw UsageError("--resume needs the folder of the earlier run as --out, and no --overwrite");
+  return resume;
+}
+
 }  // namespace
 
-std::vector<Flag> run_flags() {
+std::vector<Flag> run_flags(const std::vector<Flag>& own) {
   std::vector<Flag> flags{
       {"--transports", "LIST",
        "Transports and their options, such as fastdds,mqtt,qos=0; or all. Default: fastdds", "-t"},
@@ -65,7 +86,9 @@ std::vector<Flag> run_flags() {
       {"--overwrite", "", "Replace the results that the folder holds"},
       {"--format", "FORMAT", "Samples as csv, json or none"},
       {"--json", "", "Print JSON instead of the table"},
-      {"--strict", "", "Refuse to run without the priority, pinning and idle-state hold asked for"}};
+      {"--strict", "",
+       "Refuse or fail trials without the priority, pinning, memory locking and idle-state hold asked for"}};
+  flags.insert(flags.end(), own.begin(), own.end());
   const std::string hosts = "Several hosts. A ROLE is publisher, subscriber or broker";
   flags.insert(
       flags.end(),
@@ -97,47 +120,10 @@ RunRequest::RunRequest(const Arguments& arguments, std::size_t usual_repeats)
                             arguments.values("--remote-executable"))),
       repeats(repeats_from(arguments, usual_repeats)),
       seed(parse_at("--seed", [&] { return parse_count(arguments.value("--seed").value_or("1")); })),
+      out(arguments.value("--out")),
+      existing(existing_from(arguments)),
       format(format_from(arguments)),
       strict(arguments.is_on("--strict")),
       json(arguments.is_on("--json")) {}
-
-Summary fresh_summary(const RunRequest& request, const Hosts& hosts) {
-  Summary summary{.started = utc_now(), .seed = request.seed, .environment = hosts.facts(0).environment};
-  std::vector<std::string> launched;
-  for (std::size_t host = 1; host < hosts.size(); ++host) {
-    const auto fact = [&](const char* name) { return text_in(hosts.facts(host).environment, name); };
-    launched.push_back(fmt::format("{} ({}, Linux {}, mwbench {})", fact("host"), fact("cpu"), fact("kernel"),
-                                   fact("mwbench")));
-  }
-  if (!launched.empty()) summary.environment["launched_hosts"] = fmt::format("{}", fmt::join(launched, ", "));
-  for (const auto& scenario : request.scenarios) summary.descriptions[scenario.name] = scenario.description;
-  return summary;
-}
-
-ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const Summary& fresh) {
-  using Existing = ResultFolder::Existing;
-  const bool overwrite = arguments.is_on("--overwrite");
-  const bool resume = arguments.is_on("--resume");
-  if (resume && (overwrite || !arguments.value("--out"))) {
-    throw UsageError("--resume needs the folder of the earlier run as --out, and no --overwrite");
-  }
-  return {arguments.value("--out"),
-          resume      ? Existing::resume
-          : overwrite ? Existing::overwrite
-                      : Existing::refuse,
-          format, fresh};
-}
-
-void finish_run(ResultFolder& folder, bool json) {
-  folder.save();
-  save_report(folder);
-
-  TerminalText out(wants_colour(STDOUT_FILENO));
-  if (!json) {
-    show_summary(out, folder.summary());
-    out.line("Results: " + folder.path().string(), Tone::faint);
-  }
-  print(json ? read_if_present(folder.path() / "summary.json") : out.text());
-}
 
 }  // namespace mwbench

@@ -2,14 +2,15 @@
 
 #include "cli/command.hpp"
 #include "results/result_folder.hpp"
-#include "runner/hosts.hpp"
+#include "scenario/host_plan.hpp"
+#include "scenario/scenario.hpp"
 
-// What `run` and `capacity` share.
+// The flags that `run` and `capacity` share.
 
 namespace mwbench {
 
-/// Transports, budget, output and every setting.
-std::vector<Flag> run_flags();
+/// Transports, budget and output, then the subcommand's `own`, the hosts and every setting.
+std::vector<Flag> run_flags(const std::vector<Flag>& own);
 
 /// What those flags ask for.
 struct RunRequest {
@@ -21,16 +22,11 @@ struct RunRequest {
   HostPlan hosts;
   std::size_t repeats;
   std::uint64_t seed;
+  std::optional<std::string> out;
+  ResultFolder::Existing existing;
   SampleFormat format;
   bool strict;
   bool json;
 };
-
-/// A summary with no trials yet.
-Summary fresh_summary(const RunRequest& request, const Hosts& hosts);
-ResultFolder open_folder(const Arguments& arguments, SampleFormat format, const Summary& fresh);
-
-/// Saves the summary, and prints it or its tables.
-void finish_run(ResultFolder& folder, bool json);
 
 }  // namespace mwbench

@@ -64,6 +64,7 @@ std::string scenario_schema() {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
               {"title", "mwbench scenario"},
               {"allowComments", true},
+              {"allowTrailingCommas", true},
               {"anyOf", Json::array({{{"required", Json::array({"pattern", "size"})}},
                                      {{"required", Json::array({"streams"})}}})},
               {"not", {{"required", Json::array({"count", "duration"})}}}};

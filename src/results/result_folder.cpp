@@ -24,7 +24,10 @@ fs::path make_dated_folder() {
 
 }  // namespace
 
-std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
+bool has_current_report(const fs::path& summary_file) {
+  const auto report = summary_file.parent_path() / "report.html";
+  return fs::exists(report) && fs::last_write_time(report) >= fs::last_write_time(summary_file);
+}
 
 ResultFolder::ResultFolder(const std::optional<fs::path>& path, Existing existing, SampleFormat format,
                            Summary fresh)
@@ -36,7 +39,8 @@ ResultFolder::ResultFolder(const std::optional<fs::path>& path, Existing existin
   try {
     path_ = path ? *path : make_dated_folder();
     claim(existing);
-    save();
+    // A run that turns out not to be resumable is left as it was.
+    if (summary_.trials.empty()) save();
   } catch (const fs::filesystem_error& error) {
     throw refuse(error.code().message());
   } catch (const Failure& error) {
@@ -64,6 +68,7 @@ void ResultFolder::claim(Existing existing) {
     // Read in either case, so that only a folder of ours is ever cleared.
     auto saved = read_summary(path_);
     if (existing == Existing::resume) {
+      checked(access(path_.c_str(), W_OK), "write to it");
       summary_ = std::move(saved);
       forget([](const Trial&) { return false; });
     } else {

@@ -47,6 +47,8 @@ class ResultFolder {
   std::string csv_rows_;
 };
 
-std::string utc_now();
+/// Whether the report.html beside it was written no earlier. A run draws that page from memory, so it may be
+/// all that is left of the samples.
+bool has_current_report(const std::filesystem::path& summary_file);
 
 }  // namespace mwbench
