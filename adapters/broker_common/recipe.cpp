@@ -18,6 +18,13 @@ std::uint16_t free_loopback_port(BrokerHost& host) {
   return host.address() == "127.0.0.1" ? host.free_port() : local_port(bind_loopback(SOCK_STREAM).get());
 }
 
+std::string logged_version(const BrokerHost& host, std::string_view marker) {
+  const auto log = host.log();
+  const auto start = log.find_first_of("0123456789", log.find(marker));
+  if (start == std::string::npos) return "of unknown version";
+  return log.substr(start, log.find_first_of(" \t\r\n", start) - start);
+}
+
 std::string digest(const char* algorithm, std::string_view text) {
   std::string hash(EVP_MAX_MD_SIZE, '\0');
   unsigned size = 0;

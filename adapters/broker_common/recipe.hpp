@@ -16,6 +16,9 @@ std::string url_authority(const BrokerHost& host, std::uint16_t port);
 /// For a service that clients do not use, and that therefore stays on 127.0.0.1.
 std::uint16_t free_loopback_port(BrokerHost& host);
 
+/// The version that follows `marker` in the broker's log.
+std::string logged_version(const BrokerHost& host, std::string_view marker);
+
 /// The raw hash by one of OpenSSL's algorithms, such as "SHA256".
 std::string digest(const char* algorithm, std::string_view text);
 

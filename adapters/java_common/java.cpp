@@ -79,11 +79,4 @@ Properties spawn_java(BrokerHost& host, const std::filesystem::path& java, const
   return {{"jvm_flags", fmt::to_string(fmt::join(flags, " "))}};
 }
 
-std::string logged_version(const BrokerHost& host, const std::string& marker) {
-  const auto log = host.log();
-  const auto start = log.find_first_of("0123456789", log.find(marker));
-  if (start == std::string::npos) return "of unknown version";
-  return log.substr(start, log.find_first_not_of("0123456789.", start) - start);
-}
-
 }  // namespace mwbench

@@ -32,7 +32,4 @@ std::string recipe_name(const std::string& broker, const Options& options);
 Properties spawn_java(BrokerHost& host, const std::filesystem::path& java, const Options& options,
                       const Properties& properties, const std::vector<std::string>& arguments);
 
-/// The version number that follows `marker` in the broker's log.
-std::string logged_version(const BrokerHost& host, const std::string& marker);
-
 }  // namespace mwbench

@@ -39,14 +39,6 @@ std::string configuration(BrokerHost& host, std::uint16_t port, const Properties
   return text;
 }
 
-std::string announced_version(const std::string& log) {
-  constexpr std::string_view before = "mosquitto version ";
-  const auto found = log.find(before);
-  if (found == std::string::npos) return "Mosquitto";
-  const auto start = found + before.size();
-  return "Mosquitto " + log.substr(start, log.find(' ', start) - start);
-}
-
 }  // namespace
 
 BrokerRecipe mosquitto_server(bool tuned) {
@@ -59,7 +51,8 @@ BrokerRecipe mosquitto_server(bool tuned) {
                server_environment(tuned));
     settings.merge(server_environment(tuned));
     host.wait_for_log(" running");
-    return StartedBroker{"tcp://" + url_authority(host, port), announced_version(host.log()), settings};
+    return StartedBroker{"tcp://" + url_authority(host, port),
+                         "Mosquitto " + logged_version(host, "mosquitto version "), settings};
   };
   return {tuned ? "mosquitto" : "mosquitto-stock", start};
 }

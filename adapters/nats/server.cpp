@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "../broker_common/recipe.hpp"
+#include "broker_common/recipe.hpp"
 #include "mwbench/errors.hpp"
 
 namespace mwbench::nats {
@@ -41,14 +41,6 @@ std::string configuration(const std::string& endpoint, const std::optional<Login
   return text;
 }
 
-std::string logged_version(const std::string& log) {
-  const auto line = log.find("Version: ");
-  if (line == std::string::npos) return "NATS Server";
-  const auto end = log.find('\n', line);
-  const auto start = log.rfind(' ', end) + 1;
-  return "NATS Server " + log.substr(start, end - start);
-}
-
 }  // namespace
 
 BrokerRecipe private_server(bool tuned) {
@@ -62,7 +54,8 @@ BrokerRecipe private_server(bool tuned) {
     host.wait_for_log("Server is ready");
     auto settings = server_settings();
     settings.merge(server_environment(tuned));
-    return StartedBroker{"nats://" + url_authority(host, port), logged_version(host.log()), settings};
+    return StartedBroker{"nats://" + url_authority(host, port),
+                         "NATS Server " + logged_version(host, "Version:"), settings};
   };
   return {tuned ? "nats-server" : "nats-server-stock", start};
 }

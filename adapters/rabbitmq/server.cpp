@@ -58,12 +58,6 @@ std::string configuration(BrokerHost& host, std::uint16_t port, const Properties
   return text;
 }
 
-std::string announced_version(const std::string& log) {
-  const auto start = log.find("RabbitMQ ", log.find("Starting RabbitMQ "));
-  if (start == std::string::npos) return "RabbitMQ";
-  return log.substr(start, log.find(" on Erlang", start) - start);
-}
-
 /// If it never opens, the broker fails to start and its log says why.
 void wait_for_loopback_port(std::uint16_t port) {
   for (const auto deadline = Clock::now() + 5s; Clock::now() < deadline; std::this_thread::sleep_for(5ms)) {
@@ -114,7 +108,7 @@ BrokerRecipe rabbitmq_server(bool amqp_1_0, bool tuned) {
          {"RABBITMQ_SCHEDULER_BIND_TYPE", "u"}});
     host.wait_for_log("Server startup complete");
     const auto url = (host.login() ? "amqp://" : "amqp://guest:guest@") + url_authority(host, port);
-    return StartedBroker{url, announced_version(host.log()), settings};
+    return StartedBroker{url, "RabbitMQ " + logged_version(host, "Starting RabbitMQ "), settings};
   };
   return {std::string("rabbitmq") + (amqp_1_0 ? "-amqp1" : "") + (tuned ? "" : "-stock"), start};
 }
