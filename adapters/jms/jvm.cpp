@@ -61,7 +61,7 @@ void create_jvm(std::vector<std::string> flags) {
 std::filesystem::path jvm_library() {
   const auto library = java_program().parent_path().parent_path() / "lib/server/libjvm.so";
   if (!std::filesystem::exists(library)) {
-    throw UsageError(library.string() + " is missing; set JAVA_HOME to Java 11 or later");
+    throw NotInstalled(library.string() + " is missing; set JAVA_HOME to Java 11 or later");
   }
   return library;
 }
