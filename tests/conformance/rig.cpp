@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "mwbench/shared_memory.hpp"
 #include "scenario/joint_workload.hpp"
 
 namespace mwbench::conformance {
@@ -53,11 +54,14 @@ struct Topics {
 }  // namespace
 
 const PrivateBroker& shared_broker(const BrokerRecipe& recipe, const std::string& address) {
-  static const TempDir logs;
+  // Logs have no name, so a killed suite leaves none behind.
+  static std::map<std::string, Descriptor> logs;
   static std::map<std::string, PrivateBroker> brokers;
   const auto mwbench = std::filesystem::path(own_executable()).replace_filename("mwbench");
   const auto name = recipe.name + "-" + address;
-  return brokers.try_emplace(name, recipe, mwbench, logs.path() / name, [] {}, address).first->second;
+  if (!logs[name]) logs[name] = make_shared_memory(0);
+  const auto log = fmt::format("/proc/self/fd/{}", logs[name].get());
+  return brokers.try_emplace(name, recipe, mwbench, log, [] {}, address).first->second;
 }
 
 void run_together(const std::vector<std::function<void()>>& tasks) {

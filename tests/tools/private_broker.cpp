@@ -9,6 +9,7 @@
 #include <iostream>
 #include <limits>
 
+#include "mwbench/shared_memory.hpp"
 #include "scenario/variant.hpp"
 
 int main(int argc, char** argv) try {
@@ -16,9 +17,10 @@ int main(int argc, char** argv) try {
   if (argc != 2) throw UsageError("usage: private-broker TRANSPORT[,OPTION=VALUE...]");
   const auto recipe = parse_variants(argv[1], built_registry()).front().private_broker();
   if (!recipe) throw UsageError("this transport has no private broker");
-  const TempDir logs;
+  // The log has no name, so a killed test leaves none behind.
+  const auto log = make_shared_memory(0);
   const PrivateBroker broker(*recipe, std::filesystem::path(own_executable()).replace_filename("mwbench"),
-                             logs.path() / "broker.log");
+                             fmt::format("/proc/self/fd/{}", log.get()));
   std::cout << fmt::format("{}\n{}\n", broker.started().url, fmt::join(broker.processes(), " "))
             << std::flush;
   std::cin.ignore(std::numeric_limits<std::streamsize>::max());
