@@ -11,7 +11,7 @@ set_target_properties(fastcdr PROPERTIES IMPORTED_GLOBAL TRUE)
 
 # The minimal benchmark makes its participant with this too.
 add_library(fastdds_participant STATIC participant.cpp settings.cpp shm_files.cpp)
-target_link_libraries(fastdds_participant PUBLIC mwbench_sdk $<IF:$<TARGET_EXISTS:fastdds>,fastdds,fastrtps>)
+target_link_libraries(fastdds_participant PUBLIC shm_common $<IF:$<TARGET_EXISTS:fastdds>,fastdds,fastrtps>)
 target_compile_definitions(fastdds_participant PUBLIC MWBENCH_FASTDDS_MAJOR=${FastDDS_VERSION_MAJOR}
                                                       MWBENCH_FASTDDS_VERSION="${FastDDS_VERSION}")
 

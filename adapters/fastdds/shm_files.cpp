@@ -1,14 +1,11 @@
 #include "shm_files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <iterator>
-#include <vector>
+
+#include "mwbench/errors.hpp"
 
 // A segment or port called STEM consists of STEM, the lock STEM_el that its owner holds, and for a
 // port sem.STEM_mutex. The files of data-sharing are fast_datasharing_GUIDPREFIX_ENTITY.
@@ -18,42 +15,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view folder = "/dev/shm";
+using dev_shm::entries_of;
+using dev_shm::folder;
+
 constexpr std::string_view lock_suffix = "_el";
-
-constexpr std::string_view claim_prefix = "mwbench_fastdds_";
-
-std::vector<fs::path> entries_of(const fs::path& directory) {
-  std::error_code absent;
-  return {fs::directory_iterator(directory, absent), fs::directory_iterator()};
-}
 
 /// The stem of a lock file of Fast-DDS, or nothing for any other file.
 std::string stem_locked_by(const fs::path& file) {
   const auto name = file.filename().string();
   const bool of_library = name.starts_with("fastrtps_") || name.starts_with("fastdds_");
-  if (file.parent_path() != folder || !of_library || !name.ends_with(lock_suffix)) return {};
+  if (!of_library || !name.ends_with(lock_suffix)) return {};
   return name.substr(0, name.size() - lock_suffix.size());
 }
 
 std::set<std::string> stems_locked_by_this_process() {
   std::set<std::string> stems;
-  for (const auto& descriptor : entries_of("/proc/self/fd")) {
-    std::error_code closed;
-    stems.insert(stem_locked_by(fs::read_symlink(descriptor, closed)));
-  }
+  for (const auto& file : dev_shm::open_files()) stems.insert(stem_locked_by(file));
   stems.erase("");
   return stems;
-}
-
-bool is_locked(const fs::path& file) {
-  const Descriptor opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  return opened && flock(opened.get(), LOCK_SH | LOCK_NB) != 0;
-}
-
-bool is_ours(const fs::path& file) {
-  struct stat status{};
-  return lstat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid();
 }
 
 /// A process that was killed while making its participant had no time to list anything. Its files
@@ -78,7 +57,7 @@ void remove_claimed(const fs::path& claim) {
   if (stems.empty()) stems = stems_made_just_after(claim);
   // Someone else may have taken over a dead process's port.
   std::erase_if(stems, [](const auto& stem) {
-    return is_locked(fs::path(folder) / (stem + std::string(lock_suffix)));
+    return dev_shm::is_locked(fs::path(folder) / (stem + std::string(lock_suffix)));
   });
 
   std::error_code gone;
@@ -86,33 +65,18 @@ void remove_claimed(const fs::path& claim) {
     auto name = file.filename().string();
     if (name.starts_with("sem.")) name.erase(0, 4);
     const bool claimed = stems.contains(name) || stems.contains(name.substr(0, name.rfind('_')));
-    if (claimed && is_ours(file)) fs::remove(file, gone);
+    if (claimed && dev_shm::is_ours(file)) fs::remove(file, gone);
   }
   fs::remove(claim, gone);
 }
 
 }  // namespace
 
-std::string shared_memory_shortage(std::uint64_t bytes) {
-  std::error_code error;
-  const auto space = fs::space(folder, error);
-  const std::uint64_t available = error ? 0 : space.available;
-  if (bytes <= available) return {};
-  constexpr double mebibyte = 1 << 20;
-  return fmt::format(
-      "fastdds needs {:.1f} MiB in {}, which has {:.1f} MiB free; enlarge it (docker run --shm-size, or "
-      "mount -o remount,size=), or use path=udp",
-      static_cast<double>(bytes) / mebibyte, folder, static_cast<double>(available) / mebibyte);
-}
+std::string shared_memory_shortage(std::uint64_t bytes) { return dev_shm::shortage("fastdds", bytes, "udp"); }
 
-ShmClaim::ShmClaim() : locked_before_(stems_locked_by_this_process()) {
-  auto name = fmt::format("{}/{}XXXXXX", folder, claim_prefix);
-  file_ = Descriptor(checked(mkostemp(name.data(), O_CLOEXEC), "make a file in /dev/shm"));
-  path_ = name;
-  flock(file_.get(), LOCK_EX);
-}
+ShmClaim::ShmClaim() : locked_before_(stems_locked_by_this_process()) {}
 
-ShmClaim::~ShmClaim() { remove_claimed(path_); }
+ShmClaim::~ShmClaim() { remove_claimed(claim_.path); }
 
 bool ShmClaim::record(const std::string& guid_prefix) {
   std::string made;
@@ -120,15 +84,12 @@ bool ShmClaim::record(const std::string& guid_prefix) {
     if (!locked_before_.contains(stem)) made += stem + '\n';
   }
   const auto list = fmt::format("{}fast_datasharing_{}\n", made, guid_prefix);
-  checked(write(file_.get(), list.data(), list.size()), "write to /dev/shm");
+  checked(write(claim_.file.get(), list.data(), list.size()), "write to /dev/shm");
   return !made.empty();
 }
 
 void sweep_shared_memory() {
-  for (const auto& file : entries_of(folder)) {
-    if (file.filename().string().starts_with(claim_prefix) && is_ours(file) && !is_locked(file))
-      remove_claimed(file);
-  }
+  for (const auto& claim : dev_shm::abandoned_claims("fastdds")) remove_claimed(claim);
 }
 
 }  // namespace mwbench::fast_dds

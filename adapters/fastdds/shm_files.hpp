@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <set>
 #include <string>
 
-#include "mwbench/adapter.hpp"
-#include "mwbench/descriptor.hpp"
+#include "shm_common/dev_shm.hpp"
 
 namespace mwbench::fast_dds {
 
@@ -27,8 +25,7 @@ class ShmClaim {
 
  private:
   std::set<std::string> locked_before_;
-  std::filesystem::path path_;
-  Descriptor file_;
+  dev_shm::Claim claim_{"fastdds"};
 };
 
 /// Removes the files of every claim whose process is gone, also one of an earlier run.
