@@ -10,6 +10,7 @@
 #include <iceoryx_versions.hpp>
 
 #include "mwbench/adapter.hpp"
+#include "mwbench/stream_settings.hpp"
 #include "pools.hpp"
 #include "roudi.hpp"
 #include "runtime.hpp"
@@ -93,7 +94,7 @@ class IceSubscriber final : public Subscriber {
 /// full queue would wait without limit.
 class IcePublisher final : public Publisher {
  public:
-  IcePublisher(const Topic& topic)
+  explicit IcePublisher(const Topic& topic)
       : reliable_(reliable(topic.workload)),
         alone_(topic.publishers == 1),
         data_(iox::runtime::PoshRuntime::getInstance().getMiddlewarePublisher(
@@ -171,10 +172,10 @@ class IceTransport final : public Transport {
   std::size_t note(const Topic& topic) {
     const auto& stream = topic.workload;
     const auto capacity = queue_capacity(options_, stream);
-    const auto prefix = stream.streams > 1 ? fmt::format("stream_{}.", topic.stream) : "";
-    described_[prefix + "queue_capacity"] = std::to_string(capacity);
-    described_[prefix + "full_queue"] =
-        reliable(stream) ? "WAIT_FOR_CONSUMER, BLOCK_PRODUCER" : "DISCARD_OLDEST_DATA";
+    describe_stream(
+        described_, topic,
+        {{"queue_capacity", std::to_string(capacity)},
+         {"full_queue", reliable(stream) ? "WAIT_FOR_CONSUMER, BLOCK_PRODUCER" : "DISCARD_OLDEST_DATA"}});
     return capacity;
   }
 
