@@ -36,4 +36,4 @@ add_library(zenoh_peer STATIC peer.cpp settings.cpp)
 target_link_libraries(zenoh_peer PUBLIC mwbench_sdk ${library})
 target_include_directories(zenoh_peer SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
 
-mwbench_adapter(zenoh SOURCES zenoh.cpp LIBRARIES zenoh_peer)
+mwbench_adapter(zenoh SOURCES zenoh.cpp pool.cpp LIBRARIES zenoh_peer shm_common)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mwbench/transport.hpp"
+#include "pool.hpp"
 
 namespace mwbench::zen {
 
@@ -23,7 +24,14 @@ void for_each_slice(const z_loaned_bytes_t* payload, Use use) {
 /// wait, and each sample in it would pin a whole receive buffer.
 class Inbox {
  public:
-  explicit Inbox(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+  /// If messages are in `shared` memory it holds on to them, and otherwise it copies them.
+  Inbox(std::size_t most_bytes, bool shared) : most_bytes_(most_bytes), shared_(shared) {}
+  Inbox(const Inbox&) = delete;
+  ~Inbox() {
+    for (auto* batch : {&filling_, &draining_}) {
+      for (auto& payload : batch->held) z_drop(z_move(payload));
+    }
+  }
 
   /// Waits while the inbox is full, which holds the link, and so the publisher, back.
   void push(const z_loaned_bytes_t* payload) {
@@ -31,7 +39,11 @@ class Inbox {
     emptied_.wait(lock, [this] { return filling_.bytes.size() < most_bytes_ || closed_; });
     if (closed_) return;
     auto& bytes = filling_.bytes;
-    for_each_slice(payload, [&](Bytes slice) { bytes.insert(bytes.end(), slice.begin(), slice.end()); });
+    if (shared_) {
+      z_bytes_clone(&filling_.held.emplace_back(), payload);
+    } else {
+      for_each_slice(payload, [&](Bytes slice) { bytes.insert(bytes.end(), slice.begin(), slice.end()); });
+    }
     filling_.ends.push_back(bytes.size());
     lock.unlock();
     filled_.notify_one();
@@ -39,6 +51,12 @@ class Inbox {
 
   bool deliver_one(Sink& sink, Duration patience) {
     if (next_ == draining_.ends.size() && !refill(patience)) return false;
+    if (shared_) {
+      auto& payload = draining_.held[next_++];
+      sink.deliver(shared_bytes(z_loan(payload)));
+      z_drop(z_move(payload));
+      return true;
+    }
     const auto begin = next_ == 0 ? 0 : draining_.ends[next_ - 1];
     const auto end = draining_.ends[next_++];
     sink.deliver(Bytes(draining_.bytes).subspan(begin, end - begin));
@@ -55,7 +73,9 @@ class Inbox {
  private:
   struct Batch {
     std::vector<std::byte> bytes;
+    /// One for each message.
     std::vector<std::size_t> ends;
+    std::vector<z_owned_bytes_t> held;
   };
 
   bool refill(Duration patience) {
@@ -65,6 +85,7 @@ class Inbox {
     std::swap(filling_, draining_);
     filling_.bytes.clear();
     filling_.ends.clear();
+    filling_.held.clear();
     next_ = 0;
     lock.unlock();
     emptied_.notify_all();
@@ -72,6 +93,7 @@ class Inbox {
   }
 
   std::size_t most_bytes_;
+  bool shared_;
   std::mutex mutex_;
   std::condition_variable filled_;
   std::condition_variable emptied_;

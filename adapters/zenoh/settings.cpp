@@ -30,7 +30,9 @@ std::string choose_threads(const Options& options) {
 }
 
 bool uses_low_latency(const Options& options, const Workload& workload) {
-  const bool suits = !batches(workload) && workload.streams == 1 && workload.max_size <= largest_unfragmented;
+  // Of a message in shared memory, the link carries only the place.
+  const bool fits = uses_shared_memory(options) || workload.max_size <= largest_unfragmented;
+  const bool suits = !batches(workload) && workload.streams == 1 && fits;
   return options.flag("low_latency", options.tuned() && suits);
 }
 
@@ -48,7 +50,7 @@ Properties session_settings(const Options& options, const Workload& workload) {
       {"connect/timeout_ms", "0"},
       {"connect/exit_on_failure", "true"},
       {"transport/unicast/open_timeout", count_of<milliseconds>(connect_patience)},
-      {"transport/shared_memory/enabled", "false"},
+      {"transport/shared_memory/enabled", uses_shared_memory(options) ? "true" : "false"},
       {"transport/link/tx/lease", count_of<milliseconds>(never)},
       {"transport/link/tx/queue/congestion_control/block/wait_before_close", count_of<microseconds>(never)}};
   if (uses_low_latency(options, workload)) {
@@ -57,7 +59,10 @@ Properties session_settings(const Options& options, const Workload& workload) {
     settings["transport/link/tx/queue/size/data"] = "16";
     if (workload.streams > 1) settings["transport/link/tx/queue/size/interactive_high"] = "16";
   }
-  if (options.tuned()) {
+  if (uses_shared_memory(options)) {
+    // Zenoh's own pool, for messages that are not in one yet, would go unused.
+    settings["transport/shared_memory/transport_optimization/enabled"] = "false";
+  } else if (options.tuned()) {
     // Each fragment keeps its buffer until the message is whole, and the rest would be allocated anew.
     const auto buffer = std::min<std::size_t>(2 * workload.max_size + (128 << 10), 64 << 20);
     settings["transport/link/rx/buffer_size"] = std::to_string(buffer);

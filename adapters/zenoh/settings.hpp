@@ -12,6 +12,8 @@ inline constexpr std::size_t largest_unfragmented = 32'000;
 /// Call it before the process's first session, which reads ZENOH_RUNTIME. Returns what then holds.
 std::string choose_threads(const Options& options);
 
+inline bool uses_shared_memory(const Options& options) { return options.text("path") == "shm"; }
+
 bool uses_low_latency(const Options& options, const Workload& workload);
 
 /// What differs from Zenoh's default configuration, as JSON by key, without the endpoints.

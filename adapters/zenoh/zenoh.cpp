@@ -6,13 +6,17 @@
 
 #include "inbox.hpp"
 #include "mwbench/socket.hpp"
+#include "mwbench/stream_settings.hpp"
 #include "peer.hpp"
+#include "pool.hpp"
 #include "settings.hpp"
 
 namespace mwbench::zen {
 namespace {
 
 constexpr std::size_t inbox_bytes = 1 << 20;
+/// As long as congestion control `DROP` waits for room in a queue.
+constexpr Duration wait_before_drop = 1ms;
 
 bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
 
@@ -29,13 +33,14 @@ class Endpoint {
 /// Where Zenoh's threads leave a subscriber's messages. A call can outlast the subscriber.
 class Receiver {
  public:
-  explicit Receiver(std::size_t most_bytes) : inbox(most_bytes) {}
+  Receiver(std::size_t most_bytes, bool shared) : inbox(most_bytes, shared), shared_(shared) {}
 
   void accept(const z_loaned_bytes_t* payload) {
     if (!listening_) return inbox.push(payload);
     // The links of several publishers are read by several threads.
     const std::scoped_lock lock(mutex_);
     if (sink_ == nullptr) return;
+    if (shared_) return deliver_in_place(payload);
     const auto size = z_bytes_len(payload);
     joined_.clear();
     for_each_slice(payload, [&](Bytes slice) {
@@ -54,6 +59,15 @@ class Receiver {
   Inbox inbox;
 
  private:
+  void deliver_in_place(const z_loaned_bytes_t* payload) {
+    try {
+      sink_->deliver(shared_bytes(payload));
+    } catch (const Failure& failure) {
+      sink_->fail(failure.what());
+    }
+  }
+
+  bool shared_;
   std::atomic<bool> listening_ = false;
   std::mutex mutex_;
   Sink* sink_ = nullptr;
@@ -74,10 +88,10 @@ Closure closure_on(std::shared_ptr<Target> target, Call /*call*/) {
 class ZenohSubscriber final : public Subscriber, public Endpoint {
  public:
   // Replies are never held back, or two nodes could each wait in a put for the other to receive.
-  ZenohSubscriber(const Topic& topic, std::string address)
+  ZenohSubscriber(const Topic& topic, std::string address, bool shared)
       : key_(topic.name),
         address_(std::move(address)),
-        receiver_(std::make_shared<Receiver>(carries_replies(topic) ? SIZE_MAX : inbox_bytes)) {}
+        receiver_(std::make_shared<Receiver>(carries_replies(topic) ? SIZE_MAX : inbox_bytes, shared)) {}
   ~ZenohSubscriber() override {
     receiver_->inbox.close();
     receiver_->deliver_to(nullptr);
@@ -107,8 +121,8 @@ class ZenohSubscriber final : public Subscriber, public Endpoint {
 
 class ZenohPublisher final : public Publisher, public Endpoint {
  public:
-  ZenohPublisher(const Topic& topic, const z_publisher_options_t& options)
-      : key_(topic.name), options_(options) {}
+  ZenohPublisher(const Topic& topic, const z_publisher_options_t& options, bool shared)
+      : key_(topic.name), options_(options), pool_(shared ? make_pool(topic.workload) : nullptr) {}
 
   void declare(const Peer& peer) override {
     peer.declare(publisher_, key_, options_);
@@ -124,12 +138,17 @@ class ZenohPublisher final : public Publisher, public Endpoint {
   void undeclare() override { publisher_.reset(); }
 
   // Zenoh has no put with a time limit, so a congested link holds this call for as long as it lasts.
-  bool publish(Bytes message, Duration /*patience*/) override {
+  bool publish(Bytes message, Duration patience) override {
     if (deserted_->load(std::memory_order_relaxed)) require_subscriber();
-    // The put has copied the bytes by the time it returns.
     z_owned_bytes_t payload;
-    auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(message.data()));
-    must(z_bytes_from_static_buf(&payload, bytes, message.size()), "wrap a message");
+    if (pool_) {
+      const bool drops = options_.congestion_control == Z_CONGESTION_CONTROL_DROP;
+      if (!pool_->fill(payload, message, drops ? wait_before_drop : patience)) return drops;
+    } else {
+      // The put has copied the bytes by the time it returns.
+      auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(message.data()));
+      must(z_bytes_from_static_buf(&payload, bytes, message.size()), "wrap a message");
+    }
     must(z_publisher_put(publisher_.loan(), z_move(payload), nullptr), "put a message");
     return true;
   }
@@ -145,6 +164,8 @@ class ZenohPublisher final : public Publisher, public Endpoint {
 
   std::string key_;
   z_publisher_options_t options_;
+  /// Only with path=shm.
+  std::unique_ptr<Pool> pool_;
   std::shared_ptr<std::atomic<bool>> deserted_;
   Owned<z_owned_publisher_t> publisher_;
 };
@@ -154,17 +175,20 @@ class ZenohTransport final : public Transport {
  public:
   explicit ZenohTransport(const Session& session)
       : session_(session),
+        shared_(uses_shared_memory(session.options)),
         settings_(session_settings(session.options, session.workload)),
         described_(settings_) {
+    if (shared_) prepare_for_pools();
     described_["mode"] = "peer";
     described_["link"] = "tcp";
+    described_["path"] = session.options.text("path");
     described_["ZENOH_RUNTIME"] = choose_threads(session.options);
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
     if (!carries_replies(topic) && endpoints_.listen.empty()) listen_on_free_port();
     return add(std::make_unique<ZenohSubscriber>(
-        topic, endpoints_.listen.empty() ? "" : *endpoints_.listen.begin()));
+        topic, endpoints_.listen.empty() ? "" : *endpoints_.listen.begin(), shared_));
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
@@ -175,9 +199,10 @@ class ZenohTransport final : public Transport {
       if (endpoints_.connect.size() > known) reopen();
     }
     const auto options = publisher_options(session_.options, topic.workload);
-    const auto prefix = topic.workload.streams > 1 ? fmt::format("stream_{}.", topic.stream) : "";
-    for (const auto& [name, value] : zen::describe(options)) described_[prefix + name] = value;
-    return add(std::make_unique<ZenohPublisher>(topic, options));
+    describe_stream(described_, topic, zen::describe(options));
+    if (shared_)
+      describe_stream(described_, topic, {{"pool_size", std::to_string(pool_size(topic.workload))}});
+    return add(std::make_unique<ZenohPublisher>(topic, options, shared_));
   }
 
   Properties describe() const override { return described_; }
@@ -212,6 +237,7 @@ class ZenohTransport final : public Transport {
   }
 
   Session session_;
+  bool shared_;
   Properties settings_;
   Properties described_;
   Endpoints endpoints_;
@@ -222,6 +248,12 @@ class ZenohTransport final : public Transport {
 
 Traits assess(const Options& options, const Workload& workload) {
   Traits traits{.guarantee = workload.delivery, .crosses_threads = !options.listener()};
+  if (uses_shared_memory(options)) {
+    traits.zero_copy = true;
+    traits.unsupported =
+        workload.several_hosts ? "path=shm needs memory that hosts do not share" : pool_obstacle(workload);
+    return traits;
+  }
   // Zenoh would drop such a message, or close the link, without a word.
   constexpr std::size_t largest_message = (1 << 30) - 1024;
   const bool low_latency = uses_low_latency(options, workload);
@@ -240,15 +272,21 @@ namespace mwbench::adapters {
 
 Adapter zenoh() {
   return {.name = "zenoh",
-          .summary = "Zenoh by Eclipse, peer to peer over TCP",
+          .summary = "Zenoh by Eclipse, peer to peer over TCP or shared memory",
           .library = "zenoh-c " ZENOH_C,
-          .options = {{"express", OptionKind::boolean,
+          .options = {{.name = "path",
+                       .kind = OptionKind::choice,
+                       .help = "How data travels; with shm, subscribers read the publisher's buffer in place",
+                       .fallback = "tcp",
+                       .choices = {"tcp", "shm"}},
+                      {"express", OptionKind::boolean,
                        "Send each message in a batch of its own; on when tuned, unless they are pipelined"},
                       {"low_latency", OptionKind::boolean,
                        "Write from the caller's thread, with no queue; on when tuned, where it suits"},
                       dispatch_option()},
           .assess = zen::assess,
           .open = open_as<zen::ZenohTransport>,
+          .sweep = zen::sweep_pools,
           .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 

@@ -21,6 +21,18 @@ const Registry& registry_with_example() {
   return registry;
 }
 
+/// Zenoh locks its shared memory, and here one process keeps that of every test: more than a user may lock
+/// by default. The end-to-end tests cover this path for everyone.
+bool locks_more_than_permitted(const std::string& line) {
+  if (!line.starts_with("zenoh,path=shm")) return false;
+  try {
+    const auto variant = variant_of(line);
+    return !variant.adapter->assess(variant.options, {.max_size = 8 << 20}).unsupported.empty();
+  } catch (const UsageError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> listed_variants() {
@@ -30,7 +42,7 @@ std::vector<std::string> listed_variants() {
     if (std::ranges::count(built_registry().absent, adapter, &AbsentAdapter::name) > 0) continue;
     std::ifstream file(entry.path());
     for (std::string line; std::getline(file, line);) {
-      if (!line.empty() && line.front() != '#') lines.push_back(line);
+      if (!line.empty() && line.front() != '#' && !locks_more_than_permitted(line)) lines.push_back(line);
     }
   }
   std::ranges::sort(lines);

@@ -1,11 +1,16 @@
-"""What is particular to Zenoh: its congestion control, its two transports, and its library."""
+"""What is particular to Zenoh: its congestion control, its transports, its shared memory, and its library."""
 
+import os
+import re
+import signal
 import subprocess
+from pathlib import Path
 
-from faults import pause_subscriber
-from harness import BUILD
+from faults import interrupt, pause_subscriber
+from harness import BUILD, signal_all
 
 FLOOD = ["queue-flood", "--size", "1MiB", "--duration", "700ms", "--warmup", 0, "-t", "zenoh"]
+SHARED_FOR_A_MINUTE = ["size-sweep", "--size", 64, "--duration", "60s", "-t", "zenoh,path=shm"]
 
 
 def test_a_stopped_subscriber_holds_a_reliable_flood_back(mwbench):
@@ -32,6 +37,44 @@ def test_only_a_small_message_that_is_not_pipelined_takes_the_low_latency_transp
 def test_a_message_that_the_low_latency_transport_cannot_carry_is_refused(mwbench):
     run = mwbench.run("ping-pong", "--size", "1MiB", "-t", "zenoh,low_latency=true", expect=2)
     assert "at most 32000 B" in run.stdout + run.stderr
+
+
+def test_shared_memory_is_labelled_and_loses_nothing_while_a_subscriber_stalls(mwbench):
+    run = mwbench.start("queue-flood", "--size", "64KiB", "--duration", "700ms", "--warmup", 0, "--verify",
+                        "-t", "zenoh,path=shm")
+    trial = pause_subscriber(run, 0.5).wait().trial
+    assert trial["status"] == "ok" and trial["messages"]["lost"] == 0
+    assert "zenoh,path=shm (zero-copy)" in run.stdout
+
+
+def test_a_ramp_reuses_one_pool_for_ever_larger_messages(mwbench):
+    ramp = mwbench.scenario(pattern="one-way", size=[1000 * step for step in range(100, 300, 10)], ramp=True, count=20,
+                            warmup=0)
+    assert [trial["status"] for trial in mwbench.run(ramp, "--verify", "-t", "zenoh,path=shm").trials] == ["ok"] * 20
+
+
+def test_the_watchdogs_of_shared_memory_are_scheduled_as_their_worker(mwbench):
+    run = mwbench.start(*SHARED_FOR_A_MINUTE).wait_for_measuring()
+    threads = [task for worker in run.workers() for task in Path(f"/proc/{worker}/task").iterdir()]
+    assert sum((task / "comm").read_text().startswith("Watchdog") for task in threads) == 4
+    assert {os.sched_getscheduler(int(task.name)) for task in threads} == {os.SCHED_OTHER}
+    interrupt(run, signal.SIGINT)
+
+
+def test_removes_the_shared_memory_of_killed_workers(mwbench):
+    run = mwbench.start(*SHARED_FOR_A_MINUTE).wait_for_measuring()
+    files = {file for worker in run.workers()
+             for file in re.findall(r"/dev/shm/\S+\.zenoh", Path(f"/proc/{worker}/maps").read_text())}
+    assert files
+    signal_all(run.workers(), signal.SIGKILL)
+    run.wait(3)
+    assert not any(Path(file).exists() for file in files)
+
+
+def test_names_a_limit_on_locked_memory_that_is_too_low(mwbench):
+    limited = ["prlimit", "--memlock=65536", "unshare", "--map-root-user"]
+    run = mwbench.run("ping-pong", "-t", "zenoh,path=shm", prefix=limited, expect=2)
+    assert re.search(r"needs to lock \d+ MiB.*path=tcp", run.stderr)
 
 
 def test_an_installation_loads_its_own_copy_of_the_library_and_no_other_from_there(tmp_path):
