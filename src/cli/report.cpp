@@ -2,6 +2,8 @@
 
 #include "cli/command.hpp"
 #include "report/html.hpp"
+#include "report/markdown.hpp"
+#include "report/run_document.hpp"
 #include "report/terminal.hpp"
 
 namespace mwbench {

@@ -175,7 +175,7 @@ void add_checks(Comparison& result, const Counterparts& pair) {
 /// A clock can be off in the same direction in every repeat, so no test rules that out.
 void doubt_change_within_clock_error(GateCheck& check) {
   const double error = check.before_error.bound_ns.value_or(0) + check.after_error.bound_ns.value_or(0);
-  const double change = *median_among(check.evidence.after) - *median_among(check.evidence.before);
+  const double change = *median_of(check.evidence.after) - *median_of(check.evidence.before);
   if (error == 0 || !is_change(check.judgement) || std::abs(change) > error) return;
   check.judgement = Judgement::inconclusive;
   check.reason = "the change is within the clock error";
@@ -226,11 +226,6 @@ Judgement Comparison::judgement() const {
 
 bool Comparison::passes(Judgement judgement) const {
   return judgement > (rules.strict ? Judgement::inconclusive : Judgement::unjudged);
-}
-
-std::optional<double> median_among(std::vector<double> values) {
-  std::ranges::sort(values);
-  return median_of(values);
 }
 
 Comparison compare(const Side& before, const Side& after, const GateRules& rules) {

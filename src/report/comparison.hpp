@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/shift.hpp"
-#include "report/pairing.hpp"
+#include "report/differences.hpp"
 
 // The gate: what `mwbench compare` finds, as data for its views. It points into both summaries.
 
@@ -50,8 +50,6 @@ struct Comparison {
   Judgement judgement() const;
   bool passes(Judgement judgement) const;
 };
-
-std::optional<double> median_among(std::vector<double> values);
 
 Comparison compare(const Side& before, const Side& after, const GateRules& rules);
 

@@ -22,7 +22,7 @@ Json json_of(const std::vector<Difference>& differences) {
 Json json_of(const Trial* trial, const std::vector<double>& values, const ClockError& error) {
   if (trial == nullptr) return {};
   return {{"transport", trial->transport},     {"label", trial->label},
-          {"median", median_among(values)},    {"values", values},
+          {"median", median_of(values)},       {"values", values},
           {"zero_copy", is_zero_copy(*trial)}, {"clock_error_ns", error.bound_ns},
           {"clock_uncertain", error.too_wide}};
 }

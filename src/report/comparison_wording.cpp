@@ -10,7 +10,7 @@ namespace mwbench {
 namespace {
 
 std::string median_text(const GateCheck& check, const std::vector<double>& values, const ClockError& error) {
-  const auto median = median_among(values);
+  const auto median = median_of(values);
   if (!median) return {};
   if (check.metric->name == "lost") return fmt::format("{:.3g}%", 100 * *median);
   return with_clock_error(figure_text(*check.metric, median), error);

@@ -9,7 +9,7 @@ namespace mwbench {
 
 Tone tone_of(Judgement judgement);
 
-/// "Failed: 1 regression, 3 no change".
+/// "Failed: 1 regression, 3 unchanged".
 std::string describe_outcome(const Comparison& comparison);
 
 /// The two sides and the rules, a line each.

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "report/interference.hpp"
+#include "report/run_document.hpp"
+#include "report/terminal.hpp"
 #include "report/wording.hpp"
 #include "results/sketch.hpp"
 #include "system/embedded.hpp"

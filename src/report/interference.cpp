@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "report/tables.hpp"
 #include "report/wording.hpp"
+#include "scenario/scenario.hpp"
 #include "scenario/units.hpp"
 
 namespace mwbench {
@@ -53,7 +55,8 @@ const Entry* alone_of(const Entry& together, const std::vector<Section>& section
   settings["streams"] = std::int64_t{1};
   settings["alone"] = true;
   for (const auto& section : sections) {
-    if (section.scenario != trial.scenario || section.stream != trial.stream + "-alone") continue;
+    if (section.scenario != trial.scenario || section.stream != trial.stream + std::string(alone_suffix))
+      continue;
     const auto same = std::ranges::find(section.cases, settings, &Case::settings);
     if (same == section.cases.end()) continue;
     for (const auto& entry : same->entries) {

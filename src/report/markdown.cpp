@@ -1,5 +1,7 @@
 #include "report/markdown.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace mwbench {
@@ -45,6 +47,31 @@ std::string markdown_table(const TextTable& table) {
   }
   std::string text;
   for (const auto& line : lines) text += line + "\n";
+  return text;
+}
+
+std::string as_markdown(const Document& document) {
+  auto text = fmt::format("# {}\n\n{}\n", markdown_text(document.title), markdown_text(document.subtitle));
+  for (const auto& block : document.blocks) {
+    const auto words = markdown_text(block.text);
+    switch (block.kind) {
+      case Block::Kind::heading:
+        text += fmt::format("\n## {}\n", words);
+        break;
+      case Block::Kind::paragraph:
+        text += fmt::format("\n{}\n", words);
+        break;
+      case Block::Kind::notice:
+        text += fmt::format("\n- {}  \n  {}\n", words, markdown_text(block.detail));
+        break;
+      case Block::Kind::table:
+        // A folded table's title is mwbench's own text, never a user's.
+        text += words.empty() ? "\n" + markdown_table(block.table)
+                              : fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n",
+                                            block.text, markdown_table(block.table));
+        break;
+    }
+  }
   return text;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/text_table.hpp"
+#include "report/document.hpp"
 
 namespace mwbench {
 
@@ -9,5 +9,7 @@ std::string markdown_text(std::string_view text);
 
 /// Escapes every cell. Columns with nothing in them are left out; a table without rows is empty.
 std::string markdown_table(const TextTable& table);
+
+std::string as_markdown(const Document& document);
 
 }  // namespace mwbench

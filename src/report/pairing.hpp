@@ -2,7 +2,7 @@
 
 #include "report/ranking.hpp"
 
-// Which trials of BASE and NEW belong together, and how else the two differ.
+// Which trials of BASE and NEW belong together.
 
 namespace mwbench {
 
@@ -20,25 +20,15 @@ struct Counterparts {
   std::optional<Entry> after;
 };
 
+/// The settings that tell the cases of one scenario apart.
+Properties case_of(const Trial& trial);
+/// The options that shape the measurement.
+Properties configuration_of(const Trial& trial);
+/// The options that choose the code under test.
+Properties build_of(const Trial& trial);
+
 /// In the order of `before`. Entries that differ in a setting or option are paired too, where it is
 /// clear which belong together, so that the difference can be named.
 std::vector<Counterparts> pair_up(const Side& before, const Side& after);
-
-struct Difference {
-  std::string name;
-  std::string before;
-  std::string after;
-
-  bool operator==(const Difference&) const = default;
-};
-
-struct Differences {
-  /// They could explain a change by themselves: the host, conditions in force, settings and options.
-  std::vector<Difference> unlike;
-  /// What a comparison is there to test: versions, builds, and the options that tell two labels apart.
-  std::vector<Difference> tested;
-};
-
-Differences differences_between(const Side& before, const Side& after, const Counterparts& pair);
 
 }  // namespace mwbench

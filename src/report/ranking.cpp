@@ -85,7 +85,6 @@ std::optional<double> Entry::cpu_ns_per_message() const {
   for (const auto* trial : repeats) {
     if (const auto cpu = trial->cpu_ns_per_message()) found.push_back(*cpu);
   }
-  std::ranges::sort(found);
   return median_of(found);
 }
 
@@ -99,9 +98,10 @@ ClockError Case::clock_error() const {
   return error;
 }
 
-std::optional<double> median_of(const std::vector<double>& sorted) {
-  if (sorted.empty()) return std::nullopt;
-  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+std::optional<double> median_of(std::vector<double> values) {
+  if (values.empty()) return std::nullopt;
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 std::vector<Section> rank(const Summary& summary) {

@@ -56,7 +56,6 @@ struct Section {
 /// A scenario's streams follow each other, and those that ran by themselves come last.
 std::vector<Section> rank(const Summary& summary);
 
-/// The middle of values in rising order.
-std::optional<double> median_of(const std::vector<double>& sorted);
+std::optional<double> median_of(std::vector<double> values);
 
 }  // namespace mwbench

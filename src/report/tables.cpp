@@ -1,3 +1,5 @@
+#include "report/tables.hpp"
+
 #include <fmt/format.h>
 
 #include "report/wording.hpp"
@@ -97,12 +99,6 @@ void add_case_row(TextTable& table, const Section& section, const Case& one_case
   for (const auto& name : section.varying)
     place = row.cells.insert(place, setting_text(one_case.settings(), name)) + 1;
   table.rows.push_back(std::move(row));
-}
-
-Tone tone_of(Status status) {
-  static constexpr std::array tones{Tone::faint, Tone::warning, Tone::bad,
-                                    Tone::bad,   Tone::warning, Tone::plain};
-  return tones.at(static_cast<std::size_t>(status));
 }
 
 std::string describe_section(const Section& section) {

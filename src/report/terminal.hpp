@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/text_table.hpp"
+#include "report/document.hpp"
 #include "results/summary.hpp"
 
 namespace mwbench {
@@ -8,7 +8,7 @@ namespace mwbench {
 /// The tables, budgets, notices and conditions of a run.
 void show_summary(TerminalText& out, const Summary& summary);
 
-/// The last two alone.
-void show_notices_and_conditions(TerminalText& out, const Summary& summary);
+/// Without the tables for reference.
+void show_document(TerminalText& out, const Document& document);
 
 }  // namespace mwbench

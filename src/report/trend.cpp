@@ -5,6 +5,7 @@
 #include <set>
 
 #include "report/hosts.hpp"
+#include "report/run_document.hpp"
 #include "report/wording.hpp"
 #include "system/parallel.hpp"
 
@@ -132,7 +133,6 @@ void add_figure(std::vector<std::string>& cells, const TrendLine& line, const Me
   for (auto point = line.points.rbegin() + 1; point != line.points.rend(); ++point) {
     if (earlier.size() < earlier_runs && (*point).*figure) earlier.push_back(*((*point).*figure));
   }
-  std::ranges::sort(earlier);
   const auto latest = line.points.back().*figure;
   const auto before = median_of(earlier);
   cells.insert(cells.end(),

@@ -20,6 +20,12 @@ std::string describe_trials(const std::vector<const Trial*>& trials, std::size_t
 
 }  // namespace
 
+std::string start_text(std::string started) {
+  std::ranges::replace(started, 'T', ' ');
+  std::erase(started, 'Z');
+  return started;
+}
+
 std::string setting_text(const Fields& settings, const std::string& name) {
   const auto number = number_in(settings, name);
   if (!number) return name == "rate" ? "max" : "none";
@@ -60,6 +66,12 @@ std::string figure_text(const Metric& metric, std::optional<double> value) {
   if (metric.is_time()) return format_time(*value);
   if (metric.group == "messages") return fmt::format("{:.10g}", *value);
   return (metric.name == "bytes_per_s" ? format_bytes(*value) : format_amount(*value)) + "/s";
+}
+
+Tone tone_of(Status status) {
+  static constexpr std::array tones{Tone::faint, Tone::warning, Tone::bad,
+                                    Tone::bad,   Tone::warning, Tone::plain};
+  return tones.at(static_cast<std::size_t>(status));
 }
 
 std::vector<std::string> describe_conditions(const Summary& summary) {
