@@ -125,7 +125,8 @@ std::string obstacle_to_test(const Entry& entry, const Metric& metric, const std
     if (percentile == nullptr || !trial->measured()) continue;
     const auto& series = series_of(trial->figures, series_for(metric, trial->echo()));
     if (series && !percentile->supported_by(series->count)) {
-      return fmt::format("{} samples are too few for {}; raise --count", series->count, metric.text());
+      return fmt::format("{} samples are too few for {}; raise {}", series->count, metric.text(),
+                         length_flag(*trial));
     }
   }
   return {};

@@ -95,8 +95,8 @@ std::string describe_subject(const GateCheck& check) {
   if (trial == nullptr) return "the whole run";
   const bool renamed = check.before != nullptr && check.before->label != trial->label;
   return fmt::format("{}{}{}, {}", trial->stream == "main" ? "" : trial->stream + " on ",
-                     renamed ? check.before->label + " → " : "",
-                     variant_name(trial->label, is_zero_copy(*trial)), describe_case(trial->settings));
+                     renamed ? variant_name(*check.before) + " → " : "", variant_name(*trial),
+                     describe_case(trial->settings));
 }
 
 std::string figure_name(const GateCheck& check) { return check.metric ? check.metric->text() : "trial"; }

@@ -60,16 +60,26 @@ Properties hosts_of(const Trial& trial) {
 /// The traffic of the streams that ran beside it.
 Properties company_of(const Trial& trial, const Summary& summary) {
   if (!among_streams(trial)) return {};
-  std::map<std::string, Names> traffic;
+  const auto own = case_of(trial);
+  std::vector<const Trial*> others;
+  // A list applies to all streams alike, so those that ran together agree in what it varies.
+  Properties varied;
   for (const auto& other : summary.trials) {
-    if (other.scenario != trial.scenario || other.stream == trial.stream || !among_streams(other)) continue;
-    traffic[other.stream].insert(fmt::format("{}, {}, {}", text_in(other.settings, "pattern"),
-                                             describe_case(other.settings),
-                                             text_in(other.settings, "delivery")));
+    if (other.scenario != trial.scenario || other.label != trial.label || !among_streams(other)) continue;
+    if (other.repeat != trial.repeat) continue;
+    if (other.stream == trial.stream) {
+      std::ranges::set_difference(own, case_of(other), std::inserter(varied, varied.end()));
+    } else {
+      others.push_back(&other);
+    }
   }
   Properties company;
-  for (const auto& [stream, cases] : traffic)
-    company["stream " + stream] = fmt::format("{}", fmt::join(cases, " and "));
+  for (const auto* other : others) {
+    if (!std::ranges::includes(case_of(*other), varied)) continue;
+    company["stream " + other->stream] =
+        fmt::format("{}, {}, {}", text_in(other->settings, "pattern"), describe_case(other->settings),
+                    text_in(other->settings, "delivery"));
+  }
   return company;
 }
 

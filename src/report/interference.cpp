@@ -23,11 +23,7 @@ std::optional<double> added_to(const Entry& alone, const Entry& together, const 
 std::string remark_on(const Entry& alone, const Entry& together) {
   if (together.worst_status() != Status::ok) return to_text(together.worst_status());
   if (alone.worst_status() != Status::ok) return to_text(alone.worst_status()) + " alone";
-  for (const auto* trial : together.repeats) {
-    for (const auto& notice : trial->notices) {
-      if (notice.code == "load_stopped" || notice.code == "load_ended") return "other streams ended early";
-    }
-  }
+  if (together.load_ended_early()) return "other streams ended early";
   // The times leave lost messages out.
   return together.lost_any() || alone.lost_any() ? "lost messages" : "";
 }

@@ -9,8 +9,9 @@ namespace {
 /// Lower is better.
 std::optional<double> cost_of(const Entry& entry) {
   const auto value = entry.median(entry.ranked_by());
-  if (entry.worst_status() != Status::ok || !value || *value <= 0) return std::nullopt;
-  return entry.first().flood() ? 1 / *value : *value;
+  if (entry.worst_status() != Status::ok || !value) return std::nullopt;
+  if (!entry.first().flood()) return value;
+  return *value > 0 ? std::optional(1 / *value) : std::nullopt;
 }
 
 void rank_entries(Case& one_case) {
@@ -18,10 +19,11 @@ void rank_entries(Case& one_case) {
   double best = INFINITY;
   for (const auto& entry : entries) best = std::min(best, cost_of(entry).value_or(best));
   for (auto& entry : entries) {
-    if (const auto cost = cost_of(entry)) entry.factor = *cost / best;
+    // The clock error can take a one-way time below zero, and then nothing has a ratio to it.
+    if (const auto cost = cost_of(entry); cost && best > 0) entry.factor = *cost / best;
   }
   std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
-    return std::pair(-static_cast<int>(entry.worst_status()), entry.factor.value_or(INFINITY));
+    return std::pair(-static_cast<int>(entry.worst_status()), cost_of(entry).value_or(INFINITY));
   });
 }
 
@@ -46,6 +48,8 @@ std::string variant_name(const std::string& label, bool zero_copy) {
   return zero_copy ? label + " (zero-copy)" : label;
 }
 
+std::string variant_name(const Trial& trial) { return variant_name(trial.label, is_zero_copy(trial)); }
+
 bool is_zero_copy(const Trial& trial) { return text_in(trial.conditions, "zero_copy") == "true"; }
 
 bool among_streams(const Trial& trial) { return number_in(trial.settings, "streams") > 1; }
@@ -58,21 +62,40 @@ Status Entry::worst_status() const { return std::ranges::min(repeats, {}, &Trial
 
 bool Entry::measured() const { return std::ranges::any_of(repeats, &Trial::measured); }
 
+std::vector<const Trial*> Entry::shown_repeats() const {
+  auto shown = repeats;
+  if (measured()) std::erase_if(shown, [](const Trial* trial) { return !trial->measured(); });
+  return shown;
+}
+
 bool Entry::lost_any() const { return values({"messages", "lost"}).back() > 0; }
+
+bool Entry::load_ended_early() const {
+  return std::ranges::any_of(repeats, [](const Trial* trial) {
+    return std::ranges::any_of(trial->notices, [](const Notice& notice) {
+      return notice.code == "load_stopped" || notice.code == "load_ended";
+    });
+  });
+}
+
+bool Entry::too_few_samples(const Metric& metric) const {
+  const auto* percentile = metric.percentile();
+  return percentile != nullptr && std::ranges::any_of(shown_repeats(), [&](const Trial* trial) {
+           const auto& series = series_of(trial->figures, series_for(metric, trial->echo()));
+           return series && !percentile->supported_by(series->count);
+         });
+}
 
 ClockError Entry::clock_error(const Metric& metric) const {
   ClockError error;
-  for (const auto* trial : repeats) error.add(clock_error_of(*trial, metric));
+  for (const auto* trial : shown_repeats()) error.add(clock_error_of(*trial, metric));
   return error;
 }
 
 std::vector<double> Entry::values(const Metric& metric) const {
   std::vector<double> found;
-  // A part of a trial is shown only for want of a whole one.
-  const bool any_whole = measured();
-  for (const auto* trial : repeats) {
-    const auto value = value_of(trial->figures, metric, trial->echo());
-    if (value && trial->measured() == any_whole) found.push_back(*value);
+  for (const auto* trial : shown_repeats()) {
+    if (const auto value = value_of(trial->figures, metric, trial->echo())) found.push_back(*value);
   }
   std::ranges::sort(found);
   return found;
@@ -82,7 +105,7 @@ std::optional<double> Entry::median(const Metric& metric) const { return median_
 
 std::optional<double> Entry::cpu_ns_per_message() const {
   std::vector<double> found;
-  for (const auto* trial : repeats) {
+  for (const auto* trial : shown_repeats()) {
     if (const auto cpu = trial->cpu_ns_per_message()) found.push_back(*cpu);
   }
   return median_of(found);

@@ -8,6 +8,7 @@ namespace mwbench {
 
 /// Its label, marked if no bytes travelled.
 std::string variant_name(const std::string& label, bool zero_copy);
+std::string variant_name(const Trial& trial);
 bool is_zero_copy(const Trial& trial);
 /// Whether other streams ran at the same time.
 bool among_streams(const Trial& trial);
@@ -24,7 +25,13 @@ struct Entry {
   Status worst_status() const;
   /// Whether any repeat is a whole trial.
   bool measured() const;
+  /// Those whose figures are shown: a part of a trial is only for want of a whole one.
+  std::vector<const Trial*> shown_repeats() const;
   bool lost_any() const;
+  /// Whether a stream beside it ended early, and so loaded it less than was asked.
+  bool load_ended_early() const;
+  /// Whether this percentile is merely the largest sample.
+  bool too_few_samples(const Metric& metric) const;
   ClockError clock_error(const Metric& metric = {"", "p50"}) const;
   /// One for each repeat that has the figure, in rising order.
   std::vector<double> values(const Metric& metric) const;

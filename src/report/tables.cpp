@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "report/wording.hpp"
 #include "scenario/units.hpp"
 
@@ -9,12 +11,6 @@ namespace mwbench {
 namespace {
 
 const std::array<Metric, 3> shown_percentiles{{{"", "p50"}, {"", "p99"}, {"", "p99_9"}}};
-
-bool too_few_samples(const Entry& entry, const Metric& metric) {
-  return std::ranges::any_of(entry.repeats, [&](const Trial* trial) {
-    return trial->headline() && !metric.percentile()->supported_by(trial->headline()->count);
-  });
-}
 
 std::string factor_text(double factor) {
   return fmt::format("{:.{}f}×", factor, factor < 9.995 ? 2 : factor < 99.95 ? 1 : 0);
@@ -73,18 +69,19 @@ bool within_clock_error(const Entry& best, const Entry& second) {
   return error > 0 && *second.median(metric) - *best.median(metric) <= error;
 }
 
-template <typename Holds>
-bool any_entry(const std::vector<Section>& sections, Holds holds) {
-  return std::ranges::any_of(sections, [&](const Section& section) {
-    return std::ranges::any_of(section.cases,
-                               [&](const Case& one) { return std::ranges::any_of(one.entries, holds); });
-  });
+std::string repeats_text(const Section& section) {
+  std::set<std::size_t> counts;
+  for (const auto& one_case : section.cases) {
+    for (const auto& entry : one_case.entries) counts.insert(entry.repeats.size());
+  }
+  const auto most = *counts.rbegin();
+  return most == 1 ? "" : fmt::format("median of {}{} repeats", counts.size() > 1 ? "up to " : "", most);
 }
 
 }  // namespace
 
 std::string percentile_text(const Entry& entry, const Metric& metric) {
-  return (too_few_samples(entry, metric) ? "~" : "") + figure_text(metric, entry.median(metric));
+  return (entry.too_few_samples(metric) ? "~" : "") + figure_text(metric, entry.median(metric));
 }
 
 TextTable table_by_case(const Section& section) {
@@ -113,9 +110,7 @@ std::string describe_section(const Section& section) {
   }
   if (const auto receive = text_in(trial.settings, "receive"); receive != "event") parts.push_back(receive);
   if (text_in(trial.settings, "delivery") != "reliable") parts.emplace_back("best-effort");
-  if (const auto repeats = section.cases.front().entries.front().repeats.size(); repeats > 1) {
-    parts.push_back(fmt::format("median of {} repeats", repeats));
-  }
+  parts.push_back(repeats_text(section));
   std::erase(parts, "");
   return fmt::format("{}: {}", stream_title(section.scenario, section.stream), fmt::join(parts, ", "));
 }
@@ -142,6 +137,7 @@ std::string describe_winner(const Section& section) {
     bool close = false;
     bool within_clock_error = false;
     bool lost = false;
+    bool load_ended_early = false;
   };
   std::map<std::string, Wins> winners;
   const auto contests = std::ranges::count_if(section.cases, contested);
@@ -154,32 +150,47 @@ std::string describe_winner(const Section& section) {
     wins.close |= ranges_overlap(one_case.entries[0], second);
     wins.within_clock_error |= within_clock_error(one_case.entries[0], second);
     wins.lost |= one_case.entries[0].lost_any();
+    wins.load_ended_early |= one_case.entries[0].load_ended_early();
   }
   std::vector<std::string> sentences;
   for (const auto& [label, wins] : winners) {
     const auto least = factor_text(std::ranges::min(wins.leads));
     const auto most = factor_text(std::ranges::max(wins.leads));
     sentences.push_back(
-        fmt::format("{} is fastest{}: {} as fast as {}{}{}{}.", label,
+        fmt::format("{} is fastest{}: {} as fast as {}{}{}{}{}.", label,
                     contests == 1 ? "" : fmt::format(" in {} of {} cases", wins.leads.size(), contests),
                     least == most ? least : fmt::format("{} to {}", least, most), wins.runner_up,
                     wins.close ? ", though their repeats overlap" : "",
                     wins.within_clock_error ? ", which is within the clock error" : "",
-                    wins.lost ? ", but it lost messages" : ""));
+                    wins.lost ? ", but it lost messages" : "",
+                    wins.load_ended_early ? "; its other streams ended early" : ""));
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::vector<std::string> table_footnotes(const std::vector<Section>& sections) {
-  std::vector<std::string> notes;
-  if (any_entry(sections,
-                [](const Entry& entry) { return too_few_samples(entry, shown_percentiles.back()); })) {
-    notes.emplace_back("~ too few samples for this percentile, so it is only the largest; raise --count");
+  std::set<std::string> flags_to_raise;
+  bool zero_copy = false;
+  ClockError error;
+  for (const auto& section : sections) {
+    for (const auto& one_case : section.cases) {
+      error.add(one_case.clock_error());
+      for (const auto& entry : one_case.entries) {
+        if (entry.too_few_samples(shown_percentiles.back()))
+          flags_to_raise.insert(length_flag(entry.first()));
+        zero_copy |= entry.zero_copy();
+      }
+    }
   }
-  if (any_entry(sections, &Entry::zero_copy)) {
+  std::vector<std::string> notes;
+  if (!flags_to_raise.empty()) {
+    notes.push_back(fmt::format("~ too few samples for this percentile, so it is only the largest; raise {}",
+                                fmt::join(flags_to_raise, " or ")));
+  }
+  if (zero_copy) {
     notes.emplace_back("zero-copy: subscribers read the memory that the publisher wrote, so no bytes travel");
   }
-  if (any_entry(sections, [](const Entry& entry) { return entry.clock_error().bound_ns.has_value(); })) {
+  if (error.bound_ns) {
     notes.emplace_back(
         "clock error: each one-way time can be wrong by this much; too wide is over a tenth of p50");
   }

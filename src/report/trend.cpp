@@ -12,6 +12,9 @@
 namespace mwbench {
 namespace {
 
+/// The latest run is set beside the median of so many.
+constexpr std::size_t earlier_runs = 7;
+
 /// Whatever could explain a step in the trend, by a name to show.
 using Facts = std::map<std::string, std::set<std::string>>;
 
@@ -63,6 +66,7 @@ std::string title_of(const Trial& trial) {
 
 TrendLine line_of(const Entry& entry) {
   TrendPoint point{.status = entry.worst_status()};
+  if (point.status != Status::ok) point.remarks.push_back(to_text(point.status));
   // The figures of a trial that was cut short would read as a step in the trend.
   if (entry.measured()) {
     point.p50 = entry.median({"", "p50"});
@@ -70,6 +74,9 @@ TrendLine line_of(const Entry& entry) {
     point.received_per_s = entry.median({"throughput", "received_per_s"});
     point.cpu_ns_per_message = entry.cpu_ns_per_message();
     point.clock_error = entry.clock_error();
+    if (entry.lost_any() && point.status != Status::lossy) point.remarks.emplace_back("lost messages");
+    if (entry.load_ended_early()) point.remarks.emplace_back("other streams ended early");
+    if (entry.too_few_samples({"", "p99"})) point.remarks.emplace_back("too few samples for p99");
   }
   return {entry.first().label, entry.first().transport, {point}, entry.zero_copy()};
 }
@@ -128,7 +135,7 @@ std::vector<std::string> note_changes(Facts& known, const Facts& facts) {
 
 /// The cells for one figure: its latest value, the median of the runs just before, and the change.
 void add_figure(std::vector<std::string>& cells, const TrendLine& line, const Metric& metric,
-                std::optional<double> TrendPoint::* figure, std::size_t earlier_runs) {
+                std::optional<double> TrendPoint::* figure) {
   std::vector<double> earlier;
   for (auto point = line.points.rbegin() + 1; point != line.points.rend(); ++point) {
     if (earlier.size() < earlier_runs && (*point).*figure) earlier.push_back(*((*point).*figure));
@@ -140,11 +147,10 @@ void add_figure(std::vector<std::string>& cells, const TrendLine& line, const Me
                 latest && before > 0 ? fmt::format("{:+.1f}%", 100 * (*latest / *before - 1)) : "-"});
 }
 
-TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario, std::size_t earlier_runs) {
-  const bool floods = std::ranges::any_of(scenario.cases, &TrendCase::flood);
+TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario) {
   TextTable table{{{"case"}, {"transport"}, {"runs", true}}};
-  for (const char* title : {floods ? "throughput" : "p50", "before", "change", "p99", "before", "change"}) {
-    table.columns.push_back({title, true});
+  for (const char* title : {"throughput", "p50", "p99"}) {
+    table.columns.insert(table.columns.end(), {{title, true}, {"before", true}, {"change", true}});
   }
   table.columns.insert(table.columns.end(), {{"clock error", true}, {"status"}});
   for (const auto& one_case : scenario.cases) {
@@ -152,16 +158,18 @@ TextTable table_of_latest(const Trend& trend, const TrendScenario& scenario, std
       auto& row = table.rows.emplace_back();
       auto& cells = row.cells;
       cells = {one_case.title, line.name(), std::to_string(line.points.size())};
-      add_figure(cells, line, floods ? Metric{"throughput", "received_per_s"} : Metric{"", "p50"},
-                 floods ? &TrendPoint::received_per_s : &TrendPoint::p50, earlier_runs);
-      add_figure(cells, line, {"", "p99"}, &TrendPoint::p99, earlier_runs);
+      // A flood has its throughput in place of p50, and the columns of the other stay empty.
+      if (one_case.flood)
+        add_figure(cells, line, {"throughput", "received_per_s"}, &TrendPoint::received_per_s);
+      cells.resize(cells.size() + 3);
+      if (!one_case.flood) add_figure(cells, line, {"", "p50"}, &TrendPoint::p50);
+      add_figure(cells, line, {"", "p99"}, &TrendPoint::p99);
       const auto& last = line.points.back();
       cells.push_back(last.clock_error.text());
       const bool current = last.run + 1 == trend.runs.size();
-      const auto status = last.status == Status::ok ? "" : to_text(last.status);
-      cells.push_back(current ? status
-                              : fmt::format("{}{}last run {}", status, status.empty() ? "" : ", ",
-                                            start_text(trend.runs[last.run].started)));
+      auto remarks = last.remarks;
+      if (!current) remarks.push_back("last run " + start_text(trend.runs[last.run].started));
+      cells.push_back(fmt::format("{}", fmt::join(remarks, ", ")));
       row.tone = current ? tone_of(last.status) : Tone::faint;
     }
   }
@@ -185,7 +193,6 @@ Trend read_trend(const std::vector<std::filesystem::path>& folders) {
 }
 
 Document document_of(const Trend& trend) {
-  constexpr std::size_t earlier_runs = 7;
   constexpr std::size_t changes_shown = 10;
   Document document{"mwbench trend", fmt::format("{} runs, from {} to {} UTC", trend.runs.size(),
                                                  start_text(trend.runs.front().started),
@@ -197,7 +204,7 @@ Document document_of(const Trend& trend) {
       Tone::faint);
   for (const auto& scenario : trend.scenarios) {
     document.heading(scenario.name);
-    document.table(table_of_latest(trend, scenario, earlier_runs));
+    document.table(table_of_latest(trend, scenario));
   }
 
   TextTable recent{{{"run"}, {"change"}}};

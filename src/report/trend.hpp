@@ -15,6 +15,8 @@ struct TrendPoint {
   std::optional<double> received_per_s;
   std::optional<double> cpu_ns_per_message;
   ClockError clock_error;
+  /// What to know before believing the figures, the status first.
+  std::vector<std::string> remarks;
 };
 
 struct TrendLine {

@@ -53,8 +53,12 @@ std::string stream_title(const std::string& scenario, const std::string& stream)
 }
 
 std::string describe_trial(const Trial& trial) {
-  return fmt::format("{} on {}, {}", stream_title(trial.scenario, trial.stream),
-                     variant_name(trial.label, is_zero_copy(trial)), describe_case(trial.settings));
+  return fmt::format("{} on {}, {}", stream_title(trial.scenario, trial.stream), variant_name(trial),
+                     describe_case(trial.settings));
+}
+
+std::string length_flag(const Trial& trial) {
+  return number_in(trial.settings, "duration_s") ? "--duration" : "--count";
 }
 
 std::string with_clock_error(const std::string& figure, const ClockError& error) {

@@ -22,6 +22,9 @@ std::string stream_title(const std::string& scenario, const std::string& stream)
 /// "ping-pong on mqtt, 10 B".
 std::string describe_trial(const Trial& trial);
 
+/// The flag that gives it more samples. A count would make streams that share a duration end apart.
+std::string length_flag(const Trial& trial);
+
 /// In the metric's unit; "-" if it was not measured.
 std::string figure_text(const Metric& metric, std::optional<double> value);
 

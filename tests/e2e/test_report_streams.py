@@ -147,6 +147,7 @@ def test_zero_copy_is_named_in_every_view(mwbench, trials, save, browser):
                   ["compare", folder, folder]]:
         shown = mwbench(*words).stdout
         assert "shm (zero-copy)" in shown and "tcp (zero-copy)" not in shown
+    assert "shm (zero-copy) → tcp" in mwbench("compare", folder, "--base", "shm", "--new", "tcp", expect=1).stdout
     assert set(charts_in(browser.open(folder / "report.html"))["Latency by percentile"]) == {"tcp", "shm (zero-copy)"}
 
 
@@ -193,3 +194,68 @@ def test_other_hosts_are_unlike_conditions_and_a_change_in_the_trend(mwbench, re
     for trial in spread:
         trial["hosts"][1]["environment"]["cpu"] = "another"
     assert "subscriber host cpu: " in mwbench("compare", base, save("d", repeated(spread)), expect=4).stdout
+
+
+def test_a_further_case_changes_no_condition_of_the_others(mwbench, trials, save):
+    more = [{**trial, "settings": {**trial["settings"], "subscribers": 2}} for trial in trials]
+    compared = mwbench("compare", save("base", repeated(trials)), save("new", repeated(trials + more)), "--json")
+    assert {verdict for stream, verdict in verdicts(compared)} == {"no change"}
+
+
+def test_a_median_that_the_clocks_made_negative_still_ranks_first(mwbench, real, trials, save):
+    left = across_hosts([trial for trial in trials if trial["stream"] == "left"], real["environment"], 50_000)
+    tcp = next(trial for trial in left if trial["label"] == "tcp")
+    left.append({**tcp, "label": "quick", "latency_ns": {**tcp["latency_ns"], "p50": -2000}})
+    shown = mwbench("report", save("run", left)).stdout
+    assert [row[0] for row in table_under("rig, stream left:", shown)[1:]] == ["quick", "shm", "tcp"]
+    assert "fastest" not in shown
+
+
+def test_a_broken_repeat_does_not_qualify_the_figures_of_the_whole_ones(mwbench, real, trials, save):
+    one = [trial for trial in trials if (trial["stream"], trial["label"]) == ("left", "shm")]
+    ten = repeated(across_hosts(one, real["environment"], 1000))
+    ten[-1].update(status="failed", clock_error_ns=5_000_000)
+    ten[-1]["latency_ns"]["count"] = 3
+    header, row = table_under("rig, stream left:", mwbench("report", save("run", ten)).stdout)
+    assert (row[header.index("p99")], row[header.index("clock error")]) == ("201 µs", "±1.00 µs")
+
+
+def test_a_trial_of_a_fixed_duration_is_advised_a_longer_one(mwbench, trials, save):
+    folder = save("run", trials)
+    assert "only the largest; raise --duration\n" in mwbench("report", folder).stdout
+    assert "for p99.9; raise --duration" in mwbench("compare", folder, folder, "--metric", "p99.9", expect=4).stdout
+
+
+def test_what_flatters_a_figure_is_said_beside_it(mwbench, trials, save):
+    best = next(trial for trial in trials if (trial["stream"], trial["label"]) == ("left", "shm"))
+    best["notices"] = [{"code": "load_stopped", "message": "", "remedy": ""}]
+    best["messages"]["lost"] = 150
+    best["latency_ns"]["count"] = 50
+    folder = save("run", trials)
+    assert "but it lost messages; its other streams ended early." in mwbench("report", folder).stdout
+    assert table_under("rig, stream left\n", mwbench("report", folder, folder).stdout)[1][-1] == (
+        "lost messages, other streams ended early, too few samples for p99")
+
+
+def test_the_trend_shows_a_paced_median_beside_a_floods_throughput(mwbench, trials, save):
+    paced = next(trial for trial in trials if (trial["stream"], trial["label"]) == ("left", "shm"))
+    flood = {**paced, "settings": {**paced["settings"], "rate": None},
+             "throughput": {**paced["throughput"], "received_per_s": 5000}}
+    folder = save("run", [paced, flood, {**flood, "repeat": 2}])
+    rows = table_under("rig, stream left\n", mwbench("report", folder, folder).stdout)[1:]
+    assert [row[3:7] for row in rows] == [["100 µs", "100 µs", "+0.0%", "200 µs"],
+                                          ["5.00k/s", "5.00k/s", "+0.0%", "200 µs"]]
+    assert "median of up to 2 repeats" in mwbench("report", folder).stdout
+
+
+def test_a_zero_copy_transport_keeps_its_colour_though_one_trial_was_skipped(mwbench, trials, save, browser):
+    def colour(name):
+        mwbench("report", folder := save(name, trials))
+        return browser.open(folder / "report.html").evaluate("lookOf('shm (zero-copy)').light")
+
+    for trial in trials:
+        trial["conditions"]["zero_copy"] = trial["label"] == "shm"
+    usual = colour("whole")
+    trials.append({**next(trial for trial in trials if trial["label"] == "shm"), "scenario": "other",
+                   "status": "skipped", "conditions": {}, "rtt_ns": None, "latency_ns": None})
+    assert colour("skipped") == usual

@@ -56,14 +56,16 @@ function shaded(colour, shade) {
 }
 
 /**
- * @param {Variant[]} variants
+ * @param {(Variant & {status?: string})[]} variants
  * @returns {Map<string, Look>} By label.
  */
 function looksOf(variants) {
   const transportOf = new Map(variants.map(({ label, transport }) => [label, transport]));
   const transports = new Set(transportOf.values());
   const spare = [...palette].filter(([name]) => !transports.has(name)).map(([, colours]) => colours);
-  const sorted = [...transportOf.keys()].sort();
+  // The name of a skipped trial never says zero-copy, so it must not take the first look from one that does.
+  const ran = variants.filter(({ status }) => status !== "skipped").map(({ label }) => label);
+  const sorted = [...new Set([...ran.sort(), ...transportOf.keys()])];
   const looks = new Map();
   for (const transport of [...transports].sort()) {
     const [light, dark] = palette.get(transport) ?? spare.shift() ?? ["#555555", "#bbbbbb"];

@@ -278,6 +278,7 @@ function repeatCharts(choice) {
       `Each stretch of messages keeps its lowest and highest.${anyLost ? " A cross marks a loss." : ""}`),
     timeline("Queue depth", { title: "Messages in flight", format: formatCount, log: false, whole: true }, "inFlight",
       `Sent and not yet ${choice.chosen.echo ? "returned" : "received"}, as each message is sent.` +
+      (paths.length > 0 ? " Each publisher is counted apart." : "") +
       (anyLost ? " Lost messages stay in the count." : "")),
     timeline("Duration of read calls", timeAxis("Time in the read call"), "readCalls",
       "Each polling read that returned a message."),
