@@ -176,8 +176,8 @@ const Json* read_keys(Scenario& scenario, const Json& object, bool of_stream) {
 /// What errors call a stream of a list.
 std::string place_in_list(const Json& stream, std::size_t index) {
   const auto name = stream.find("name");
-  const bool named = name != stream.end() && name->is_string() && *name != "";
-  return named ? name->get<std::string>() : fmt::format("number {}", index + 1);
+  const auto text = name != stream.end() && name->is_string() ? name->get<std::string>() : "";
+  return text.empty() ? fmt::format("number {}", index + 1) : text;
 }
 
 /// From an object of streams by name, or a list of streams that each have a "name".

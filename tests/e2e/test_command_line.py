@@ -91,3 +91,21 @@ def test_the_default_folder_is_new_each_time(mwbench):
     for _ in range(2):
         mwbench("run", "ping-pong", "-t", "shm", "--count", 1, "--priority", "none")
     assert len(list((mwbench.folder / "mwbench-results").glob("*/summary.json"))) == 2
+
+
+def test_a_transport_after_a_space_is_not_taken_for_a_scenario(mwbench):
+    assert "udp is a transport" in mwbench("run", "ping-pong", "-t", "tcp", "udp", expect=2).stderr
+
+
+def test_list_shows_a_files_transports_without_passwords(mwbench):
+    url = "tcp://127.0.0.1:1?jms.password=hunter2"
+    file = mwbench.scenario(transports=[f"jms,url={url}"], transport_options={"jms": {"url": url}})
+    text = mwbench("list", file).stdout
+    assert text.count("jms.password=***") == 2 and "hunter2" not in text
+
+
+def test_capacity_does_not_hold_a_files_count_against_its_max_time(mwbench):
+    file = mwbench.scenario(pattern="one-way", size=64, count=10**6, max_time="60s")
+    run = mwbench.run(file, "-t", "tcp", "--budget", "lost=0", "--min-rate", 1000, "--max-rate", 1000, "--repeat", 1,
+                      command="capacity", expect=None)
+    assert run.returncode in (0, 1) and run.trials[0]["settings"]["count"] == 1000

@@ -132,3 +132,18 @@ def test_a_stored_result_of_format_1_is_read_whole(mwbench, tmp_path):
     for trial in json.loads((stored / "summary.json").read_text())["trials"]:
         assert trial["label"] in text and all(notice["code"] in text for notice in trial["notices"])
     assert (stored / "report.html").stat().st_size > 100_000
+
+
+def test_a_resume_that_runs_nothing_changes_no_file(mwbench):
+    words = ["ping-pong", "-t", "shm", "--count", 100, "--format", "none"]
+    out = mwbench.run(*words).out
+
+    def files():
+        return {file: (file.stat().st_mtime_ns, file.read_bytes()) for file in out.iterdir() if file.is_file()}
+    before = files()
+    assert "another plan" in mwbench.run(*words, "--seed", 2, "--resume", out=out, expect=2).stderr
+    assert "p99" in mwbench.run(*words, "--resume", out=out).stdout
+    assert files() == before
+    (out / "report.html").unlink()
+    mwbench.run(*words, "--resume", out=out)
+    assert (out / "report.html").exists()
