@@ -125,7 +125,7 @@ std::vector<Check> check_transports(const Registry& registry) {
   }
   for (const auto& adapter : registry.absent) {
     checks.push_back(
-        {adapter.name, "not in this build", "sudo apt install " + adapter.packages + "  # then build again"});
+        {adapter.name, "not in this build", "Install " + adapter.packages + ", and build again."});
   }
   return checks;
 }
