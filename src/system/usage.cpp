@@ -54,13 +54,16 @@ Duration steal_on(const Cpus& cpus) {
   return ticks * Duration(1s) / sysconf(_SC_CLK_TCK);
 }
 
-ThreadUsage read_thread(const std::string& folder) {
+/// Nothing if it has just ended.
+std::optional<ThreadUsage> read_thread(const std::string& folder) {
   std::int64_t cpu = 0;
   std::int64_t waited = 0;
   std::int64_t turns = 0;
   std::ifstream(folder + "/schedstat") >> cpu >> waited >> turns;
-  return {Duration(cpu), Duration(waited), turns,
-          number_after("nonvoluntary_ctxt_switches:", read_if_present(folder + "/status"))};
+  const auto status = read_if_present(folder + "/status");
+  if (status.empty()) return std::nullopt;
+  return ThreadUsage{Duration(cpu), Duration(waited), turns,
+                     number_after("nonvoluntary_ctxt_switches:", status)};
 }
 
 }  // namespace
@@ -77,6 +80,7 @@ void reset_peak_memory(pid_t process) { std::ofstream(folder_of(process) + "/cle
 Census::Census(const std::vector<pid_t>& processes, const Cpus& cpus) : cpus_(cpus), steal_(steal_on(cpus)) {
   const auto drops = udp_drops();
   for (const pid_t process : ids_in("/proc")) others_[process] = cpu_time_of(process);
+  others_.erase(getpid());
   others_.erase(getppid());
   for (const pid_t process : processes) {
     others_.erase(process);
@@ -95,7 +99,8 @@ Census::Counters Census::read_counters(pid_t process,
                      .major_faults = std::stoll(stat[major_faults_field]),
                      .max_rss_bytes = 1024 * number_after("VmHWM:", read_if_present(folder + "/status"))}};
   for (const pid_t thread : threads_of(process)) {
-    counters.threads[thread] = read_thread(folder + "/task/" + std::to_string(thread));
+    if (const auto usage = read_thread(folder + "/task/" + std::to_string(thread)))
+      counters.threads[thread] = *usage;
   }
   if (drops_by_socket.empty()) return counters;
   for (const int descriptor : ids_in(folder + "/fd")) {
@@ -119,7 +124,8 @@ Usage Census::since(const Census& earlier) const {
     process.cpu -= before.process.cpu;
     process.minor_faults -= before.process.minor_faults;
     process.major_faults -= before.process.major_faults;
-    process.udp_drops -= before.process.udp_drops;
+    // A socket that was closed takes its count with it.
+    process.udp_drops -= std::min(process.udp_drops, before.process.udp_drops);
     for (const auto& [id, now] : watched_[i].threads) {
       const auto& then = before.threads[id];
       const ThreadUsage thread{now.cpu - then.cpu, now.waited - then.waited, now.turns - then.turns,

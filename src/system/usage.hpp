@@ -48,7 +48,7 @@ struct Usage {
 /// The kernel's counters at one moment. Taking one costs about a millisecond.
 class Census {
  public:
-  /// `processes` share `cpus`. This process's parent does not count as a neighbour.
+  /// `processes` share `cpus`. Neither this process nor its parent counts as a neighbour.
   Census(const std::vector<pid_t>& processes, const Cpus& cpus);
 
   Usage since(const Census& earlier) const;
