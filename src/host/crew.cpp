@@ -174,7 +174,9 @@ Diagnose::Answer Crew::follow(const Diagnose& /*order*/) {
                      "See the workers' log in the result folder's logs/, and dmesg for a lack of memory."};
   }
   const std::string remedy = "See the broker's log in the result folder's logs/.";
-  if (broker_ != nullptr && !broker_->alive()) {
+  // Its keeper tidies up before it ends too.
+  const auto patience = std::ranges::any_of(broker_processes_, is_ending) ? time_to_end : 0ns;
+  if (broker_ != nullptr && !broker_->alive(patience)) {
     answer.broker = {"broker_died", "the private broker ended; its log ends:\n" + broker_->log_tail(),
                      remedy};
   } else if (std::ranges::any_of(broker_processes_, is_stopped)) {

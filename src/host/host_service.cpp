@@ -1,7 +1,5 @@
 #include "host/host_service.hpp"
 
-#include <poll.h>
-
 #include "host/link.hpp"
 #include "host/local_host.hpp"
 
@@ -11,11 +9,12 @@ int serve_as_host(const Registry& registry) {
   auto channel = Channel::from_standard_streams();
   channel.limit_silence(60s);
   auto order = channel.receive<Order>();
-  if (!order) return 1;
-  const auto give_up_if_closed = [input = channel.input()] {
-    if (wait_for_events(input, POLLRDHUP, 0ns) != 0) throw Failure("the runner is gone");
-  };
+  if (!order)
+    throw Failure("no orders came: the launcher must pass standard input on, as docker exec -i does");
   Link link(std::move(channel), std::get<Introduce>(*order).longest_silence);
+  const auto give_up_if_closed = [&] {
+    if (link.closed()) throw Failure("the runner is gone");
+  };
   LocalHost host(registry);
   for (; order; order = link.receive<Order>()) {
     Answer answer;

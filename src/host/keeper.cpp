@@ -49,6 +49,8 @@ void kill_descendants(ChildProcess& program) {
 }  // namespace
 
 int keep(const std::string& folder, const std::vector<std::string>& command) {
+  // So that `killall -9 mwbench` spares the one process that can still end the broker.
+  prctl(PR_SET_NAME, "broker-keeper");
   // Orphans of the program become children of this process, and so can be found.
   checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
   const auto signals = watch_signals();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <poll.h>
+
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -16,8 +18,9 @@ class Link {
     pulse_ = std::jthread([this](const std::stop_token& stop) {
       std::condition_variable_any never;
       std::unique_lock lock(sending_);
-      while (!never.wait_for(lock, stop, 500ms, [&] { return stop.stop_requested(); }) &&
-             channel_.send_sign_of_life()) {
+      // Even after one has failed: the pipe of an idle host fills, and is read again with the next order.
+      while (!never.wait_for(lock, stop, 500ms, [&] { return stop.stop_requested(); })) {
+        channel_.send_sign_of_life();
       }
     });
   }
@@ -36,6 +39,11 @@ class Link {
   template <typename Message>
   std::optional<Message> receive(const std::function<void()>& meanwhile = {}) {
     return channel_.receive<Message>(meanwhile);
+  }
+
+  /// Whether the other end has closed it, or does within `patience`.
+  bool closed(Duration patience = 0ns) const {
+    return wait_for_events(channel_.input(), POLLRDHUP, patience) != 0;
   }
 
  private:

@@ -1,17 +1,31 @@
 #include "host/local_host.hpp"
 
 #include <fmt/format.h>
+#include <sys/socket.h>
 
+#include "mwbench/socket.hpp"
 #include "system/host.hpp"
 
 namespace mwbench {
+namespace {
 
+/// What a result's `environment` says: the host, and what this user may ask of it.
 Fields describe_environment() {
   auto facts = host_facts();
   facts["realtime_permitted"] = priority_permitted(1);
   facts["idle_hold_permitted"] = static_cast<bool>(hold_idle_states());
   return facts;
 }
+
+bool can_bind(const std::string& address) {
+  try {
+    return static_cast<bool>(bind_socket(address, SOCK_DGRAM));
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 Answer LocalHost::carry_out(const Order& order, const Meanwhile& meanwhile) {
   return std::visit(
@@ -25,8 +39,9 @@ Answer LocalHost::carry_out(const Order& order, const Meanwhile& meanwhile) {
       order);
 }
 
-HostFacts LocalHost::follow(const Introduce& /*order*/) {
+HostFacts LocalHost::follow(const Introduce& order) {
   HostFacts facts{describe_environment(), read_topology(), kernel_value("/proc/sys/kernel/random/boot_id")};
+  facts.has_address = order.address.empty() || can_bind(order.address);
   if (facts.machine_id.empty()) return facts;
   std::error_code unknown;
   facts.clock_id = facts.machine_id + read_if_present("/proc/self/timens_offsets");
@@ -42,7 +57,7 @@ UseBroker::Answer LocalHost::follow(const UseBroker& order, const Meanwhile& mea
     return {};
   }
   const auto log_file = folder_ != nullptr ? folder_->log_file(recipe->name).string()
-                                           : fmt::format("/proc/self/fd/{}", broker_log_.get());
+                                           : fmt::format("/proc/self/fd/{}", broker_log_.descriptor());
   const auto& broker = brokers_.switch_to(*recipe, order.address, log_file, meanwhile);
   return {broker.started(), broker.login().value_or(Login{}).password};
 }
@@ -58,15 +73,15 @@ Prepare::Answer LocalHost::follow(const Prepare& order) {
       if (adapter.sweep != nullptr) adapter.sweep();
     }
   }
-  crew_.emplace(order, registry_, brokers_,
-                folder_ != nullptr ? folder_->path() : std::filesystem::temp_directory_path());
+  crew_.emplace(order, registry_, brokers_, folder_ != nullptr ? folder_->path() : temporary_folder());
   return {cpus_taken_by_others()};
 }
 
 Finish::Answer LocalHost::follow(const Finish& order) {
   auto answer = crew_.value().follow(order);
-  if (const auto printed = printed_to(broker_log_, longest_log); !printed.empty()) {
+  if (const auto printed = broker_log_.tail(longest_log); !printed.empty()) {
     answer.logs += fmt::format("--- the broker\n{}\n", printed);
+    broker_log_.clear();
   }
   return answer;
 }

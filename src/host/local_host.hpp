@@ -1,14 +1,12 @@
 #pragma once
 
 #include "host/broker_pool.hpp"
+#include "host/captured_output.hpp"
 #include "host/crew.hpp"
 #include "host/host.hpp"
 #include "results/result_folder.hpp"
 
 namespace mwbench {
-
-/// What a result's `environment` says: the host, and what this user may ask of it.
-Fields describe_environment();
 
 /// Carries orders out in this process. Destruction ends all that it started.
 class LocalHost final : public Host {
@@ -39,7 +37,7 @@ class LocalHost final : public Host {
 
   const Registry& registry_;
   const ResultFolder* folder_ = nullptr;
-  Descriptor broker_log_ = make_shared_memory(0);
+  CapturedOutput broker_log_;
   bool swept_ = false;
   BrokerPool brokers_;
   std::optional<Crew> crew_;

@@ -20,10 +20,14 @@ struct HostFacts {
   std::string machine_id;
   std::string clock_id;
   std::string network_id;
+  /// False if the address named for it is not one of its own.
+  bool has_address = true;
 };
 
 struct Introduce {
   using Answer = HostFacts;
+  /// Empty unless the user named one.
+  std::string address;
   /// After so long without a sign of the runner, a launched host ends all that it started.
   Duration longest_silence{};
 };

@@ -44,8 +44,13 @@ PrivateBroker::PrivateBroker(const BrokerRecipe& recipe, std::string executable,
   started_ = recipe.start(*this);
 }
 
-bool PrivateBroker::alive() {
-  return std::ranges::none_of(keepers_, [](Keeper& keeper) { return keeper.process.wait().has_value(); });
+bool PrivateBroker::alive(Duration patience) {
+  const auto deadline = Clock::now() + patience;
+  while (std::ranges::none_of(keepers_, [](Keeper& keeper) { return keeper.process.wait().has_value(); })) {
+    if (Clock::now() >= deadline) return true;
+    std::this_thread::sleep_for(1ms);
+  }
+  return false;
 }
 
 std::vector<pid_t> PrivateBroker::processes() const {

@@ -20,7 +20,8 @@ class PrivateBroker final : private BrokerHost {
 
   const StartedBroker& started() const { return started_; }
   std::optional<Login> login() const override { return login_; }
-  bool alive();
+  /// Waits up to `patience` for it to end.
+  bool alive(Duration patience = 0ns);
   std::vector<pid_t> processes() const;
   std::string log_tail() const { return tail_of(log_file_); }
 

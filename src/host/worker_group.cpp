@@ -4,8 +4,7 @@
 #include <poll.h>
 #include <sys/resource.h>
 
-#include "mwbench/shared_memory.hpp"
-#include "scenario/text.hpp"
+#include "mwbench/errors.hpp"
 #include "system/clock.hpp"
 
 namespace mwbench {
@@ -22,15 +21,6 @@ std::vector<std::string> environment_with(const Properties& additions) {
 }
 
 }  // namespace
-
-std::string printed_to(const Descriptor& log, std::size_t most) {
-  const auto size = static_cast<std::size_t>(std::max<off_t>(0, lseek(log.get(), 0, SEEK_END)));
-  std::string text(std::min(size, most), '\0');
-  if (pread(log.get(), text.data(), text.size(), static_cast<off_t>(size - text.size())) < 0) return {};
-  // Whole lines only: a password that was cut in two would not be recognised.
-  if (size > most) text.erase(0, text.find('\n'));
-  return std::string(trimmed(text));
-}
 
 void reserve_descriptors(std::size_t workers, std::size_t logs) {
   // For each worker its channel and what it prints, and for each log a spill file.
@@ -50,13 +40,13 @@ void reserve_descriptors(std::size_t workers, std::size_t logs) {
 WorkerGroup::Worker::Worker(std::string own_name, const std::string& executable,
                             const Properties& environment, int board, Pipe orders, Pipe replies)
     : name(std::move(own_name)),
-      log(make_shared_memory(0)),
-      process({executable, "worker"}, {orders.read_end.get(), replies.write_end.get(), log.get(), board},
+      process({executable, "worker"},
+              {orders.read_end.get(), replies.write_end.get(), log.descriptor(), board},
               environment_with(environment)),
       channel(std::move(replies.read_end), std::move(orders.write_end)) {}
 
 std::string WorkerGroup::Worker::describe_end(int status) const {
-  const auto last_words = printed_to(log, 600);
+  const auto last_words = log.tail();
   return fmt::format("{} {}{}{}", name, describe_exit(status), last_words.empty() ? "" : "; its log ends:\n",
                      last_words);
 }
@@ -64,7 +54,7 @@ std::string WorkerGroup::Worker::describe_end(int status) const {
 void WorkerGroup::Worker::read_reply() {
   auto received = channel.receive<Reply>();
   if (!received) {
-    const auto status = process.wait(1s);
+    const auto status = process.wait(time_to_end);
     throw Failure(status ? describe_end(*status) : name + " closed its channel");
   }
   if (!received->error.empty()) throw Failure(name + ": " + received->error);
@@ -111,7 +101,7 @@ std::optional<std::vector<Reply>> WorkerGroup::replies(Duration patience) {
 
 std::optional<std::string> WorkerGroup::casualty() {
   for (auto& worker : workers_) {
-    const auto status = worker.process.wait();
+    const auto status = worker.process.wait(is_ending(worker.process.pid()) ? time_to_end : 0ns);
     if (status && WIFSIGNALED(*status)) return worker.describe_end(*status);
     if (!status && is_stopped(worker.process.pid())) return worker.name + " is frozen by a stop signal";
   }
@@ -130,7 +120,7 @@ void WorkerGroup::dismiss(Duration patience) {
 std::string WorkerGroup::logs() const {
   std::string text;
   for (const auto& worker : workers_) {
-    const auto printed = printed_to(worker.log, longest_log / workers_.size() + 4096);
+    const auto printed = worker.log.tail(longest_log / workers_.size() + 4096);
     if (!printed.empty()) text += fmt::format("--- {}\n{}\n", worker.name, printed);
   }
   return text;

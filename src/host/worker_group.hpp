@@ -2,17 +2,12 @@
 
 #include <deque>
 
+#include "host/captured_output.hpp"
 #include "system/process.hpp"
 #include "worker/channel.hpp"
 #include "worker/job.hpp"
 
 namespace mwbench {
-
-inline constexpr std::size_t longest_log = 1 << 20;
-
-/// The end of what a process has printed to a file in memory, where passwords can be removed from it
-/// before anything reaches the disk.
-std::string printed_to(const Descriptor& log, std::size_t most);
 
 /// Raises the limit on open files as far as a host's workers and logs need. Throws a UsageError if it cannot.
 void reserve_descriptors(std::size_t workers, std::size_t logs);
@@ -53,7 +48,7 @@ class WorkerGroup {
            Pipe orders, Pipe replies);
 
     std::string name;
-    Descriptor log;
+    CapturedOutput log;
     ChildProcess process;
     Channel channel;
     bool owes_reply = false;

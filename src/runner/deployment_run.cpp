@@ -35,6 +35,8 @@ DeploymentRun::DeploymentRun(const Deployment& deployment, Hosts& hosts, ShowAct
 Outcome DeploymentRun::run() {
   try {
     take_hosts();
+    seating_.choose_cpus(deployment_, hosts_, prepared_);
+    claim_domain();
     take_broker();
     for (const auto& entry : prepared_) {
       hosts_[entry.first].ask(start_order(deployment_, seating_, hosts_, entry.first, session_));
@@ -52,8 +54,8 @@ Outcome DeploymentRun::run() {
   } catch (const HostLost& error) {
     note_lost(error);
   } catch (const std::exception& error) {
-    // A peer's connection can break a moment before the kernel reports the death that broke it.
     hosts_.local().recording().control().command = Command::leave;
+    // A process that is asked to end closes its connections a moment before it does.
     std::this_thread::sleep_for(100ms);
     const auto found = diagnose();
     if (!outcome_.failure) {
@@ -70,6 +72,11 @@ Outcome DeploymentRun::run() {
   return outcome_;
 }
 
+void DeploymentRun::keep_waiting(std::string_view activity) const {
+  throw_if_interrupted();
+  show_(activity, 0);
+}
+
 void DeploymentRun::prepare(std::size_t host) {
   Prepare order{jobs_};
   for (const auto worker : seating_.workers_on(host)) order.seats.push_back(seating_.seats[worker]);
@@ -80,14 +87,12 @@ void DeploymentRun::prepare(std::size_t host) {
 void DeploymentRun::take_hosts() {
   for (const auto host : seating_.busy_hosts()) {
     if (host == 0) continue;
-    hosts_.reach(host, [this] {
-      throw_if_interrupted();
-      show_("reaching a host", 0);
-    });
+    hosts_.reach(host, [this] { keep_waiting("reaching a host"); });
     prepare(host);
   }
-  seating_.choose_cpus(deployment_, hosts_, prepared_);
+}
 
+void DeploymentRun::claim_domain() {
   // Hosts that share a network also share its claims.
   std::map<std::size_t, std::size_t> claimants;
   for (const auto host : seating_.worker_hosts()) claimants.emplace(hosts_.network_of(host), host);
@@ -104,18 +109,21 @@ void DeploymentRun::take_hosts() {
   throw Failure("no DDS domain from 1 to 100 is free");
 }
 
-void DeploymentRun::take_broker() {
-  const auto host = hosts_.plan().broker_host();
-  if (!seating_.broker_host) {
-    if (hosts_[host].reachable()) hosts_[host].ask(UseBroker{});
+void DeploymentRun::freeze_brokers() {
+  try {
+    hosts_[hosts_.plan().broker_host()].ask(UseBroker{});
+  } catch (const HostLost&) {
+    // Its brokers end with it. If it has workers too, their next order fails the trial.
     return;
   }
+}
+
+void DeploymentRun::take_broker() {
+  if (!seating_.broker_host) return freeze_brokers();
+  const auto host = *seating_.broker_host;
   const auto broker = hosts_[host].ask(
       UseBroker{jobs_.front().transport, session_.options, hosts_.plan().hosts[host].address_or_loopback()},
-      [this] {
-        throw_if_interrupted();
-        show_("starting the broker", 0);
-      });
+      [this] { keep_waiting("starting the broker"); });
   session_.options.values["url"] = broker.started.url;
   if (!broker.password.empty()) secrets_.push_back(broker.password);
   outcome_.broker = broker.started;
@@ -157,8 +165,7 @@ std::vector<Reply> DeploymentRun::gather_within_timeout(std::string_view activit
   const auto deadline =
       Clock::now() + std::max<Duration>(deployment_.method().timeout, 4s) + grace / 2 + 5 * crowd_allowance();
   return gather(activity, [&] {
-    throw_if_interrupted();
-    show_("connecting", 0);
+    keep_waiting("connecting");
     return Clock::now() < deadline;
   });
 }

@@ -22,7 +22,9 @@ class DeploymentRun {
  private:
   void prepare(std::size_t host);
   void take_hosts();
+  void claim_domain();
   void take_broker();
+  void freeze_brokers();
   void connect(const std::vector<Reply>& bound);
   void measure();
   void close();
@@ -33,6 +35,8 @@ class DeploymentRun {
   std::vector<Reply> gather(std::string_view activity, const std::function<bool()>& tick);
   std::vector<Reply> gather_within_timeout(std::string_view activity);
   Poll::Answer poll(std::size_t host, Duration patience);
+  /// Shows `activity`, and gives up on a stop signal.
+  void keep_waiting(std::string_view activity) const;
   double share_measured() const;
   Diagnose::Answer diagnose();
   /// On those that still answer. A failure is noted, and the other hosts still get their turn.

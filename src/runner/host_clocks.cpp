@@ -38,10 +38,10 @@ std::size_t HostClocks::first_with_same_clock(std::size_t host, const ClockReadi
 
 void HostClocks::read_closely(const std::vector<std::size_t>& hosts) {
   for (const auto host : hosts) {
-    if (host == 0 || (keeper_of_.contains(host) && keeper_of_[host] != host)) continue;
+    if (host == 0 || (stand_ins_.contains(host) && stand_ins_[host] != host)) continue;
     const auto reading = best_of(host, close_exchanges);
-    if (!keeper_of_.contains(host)) keeper_of_[host] = first_with_same_clock(host, reading);
-    if (keeper_of_[host] == host) readings_[host].push_back(reading);
+    if (!stand_ins_.contains(host)) stand_ins_[host] = first_with_same_clock(host, reading);
+    if (stand_ins_[host] == host) readings_[host].push_back(reading);
   }
   next_watch_ = Clock::now() + watch_period;
 }
@@ -53,7 +53,7 @@ void HostClocks::keep_watch() {
 }
 
 Duration HostClocks::latest_offset(std::size_t host) const {
-  const auto found = readings_.find(keeper_of_.contains(host) ? keeper_of_.at(host) : 0);
+  const auto found = readings_.find(stand_in_for(host));
   if (found == readings_.end()) return 0ns;
   // A quick reading beside busy workers can be far off.
   const auto& readings = found->second;
@@ -67,9 +67,7 @@ void HostClocks::settle(TimePoint until) {
   for (const auto& [host, readings] : readings_) fits_[host] = fit_clock(readings, until);
 }
 
-const ClockFit& HostClocks::fit_of(std::size_t host) const {
-  return fits_.at(keeper_of_.contains(host) ? keeper_of_.at(host) : 0);
-}
+const ClockFit& HostClocks::fit_of(std::size_t host) const { return fits_.at(stand_in_for(host)); }
 
 std::optional<ClockRecord> HostClocks::record_of(std::size_t host) const {
   const auto& fit = fit_of(host);

@@ -30,11 +30,15 @@ class HostClocks {
 
  private:
   ClockReading best_of(std::size_t host, int exchanges);
+  /// This host, for one that has not been read.
+  std::size_t stand_in_for(std::size_t host) const {
+    return stand_ins_.contains(host) ? stand_ins_.at(host) : 0;
+  }
   std::size_t first_with_same_clock(std::size_t host, const ClockReading& reading) const;
 
   Hosts& hosts_;
   /// The host whose readings stand for each.
-  std::map<std::size_t, std::size_t> keeper_of_;
+  std::map<std::size_t, std::size_t> stand_ins_;
   std::map<std::size_t, std::vector<ClockReading>> readings_;
   std::map<std::size_t, ClockFit> fits_{{0, {}}};
   TimePoint next_watch_;

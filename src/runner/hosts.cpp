@@ -21,7 +21,7 @@ Hosts::Hosts(HostPlan plan, const Plan& deployments, const Registry& registry)
       local_(registry),
       launched_(size() - 1),
       facts_(size()) {
-  facts_[0] = local_.ask(Introduce{});
+  facts_[0] = local_.ask(Introduce{plan_.hosts[0].address});
   for (std::size_t host = 1; host < size(); ++host) {
     try {
       reach(host, [] {});
@@ -32,6 +32,12 @@ Hosts::Hosts(HostPlan plan, const Plan& deployments, const Registry& registry)
                       error.what()));
     }
   }
+  for (std::size_t host = 0; host < size(); ++host) {
+    if (facts_[host].has_address) continue;
+    throw UsageError(
+        fmt::format("--address: {} is not an address of {}; name the one that the role's own host has",
+                    plan_.hosts[host].address, plan_.hosts[host].name));
+  }
 }
 
 void Hosts::reach(std::size_t host, const Meanwhile& meanwhile) {
@@ -40,7 +46,7 @@ void Hosts::reach(std::size_t host, const Meanwhile& meanwhile) {
   if (launched && launched->reachable()) return;
   launched = std::make_unique<LaunchedHost>(plan_.hosts[host], longest_silence_);
   // It waits longer than the runner, which can name the cause.
-  facts_[host] = launched->ask(Introduce{longest_silence_ + grace}, meanwhile);
+  facts_[host] = launched->ask(Introduce{plan_.hosts[host].address, longest_silence_ + grace}, meanwhile);
 }
 
 std::size_t Hosts::machine_of(std::size_t host) const {

@@ -8,7 +8,8 @@ namespace mwbench {
 /// The hosts of a run, in the order of the HostPlan: this one first.
 class Hosts {
  public:
-  /// Starts the launchers. Throws a UsageError if one does not lead to an mwbench of this protocol.
+  /// Starts the launchers. Throws a UsageError if one does not lead to an mwbench of this protocol, or
+  /// if a host lacks the address named for it.
   Hosts(HostPlan plan, const Plan& deployments, const Registry& registry);
 
   const HostPlan& plan() const { return plan_; }

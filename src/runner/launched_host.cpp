@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "host/worker_group.hpp"
 #include "scenario/units.hpp"
 
 namespace mwbench {
@@ -32,23 +31,22 @@ std::vector<std::string> command_for(const HostChoice& choice) {
 LaunchedHost::LaunchedHost(const HostChoice& choice, Duration longest_silence, Pipe orders, Pipe answers)
     : name_(choice.name),
       longest_silence_(longest_silence),
-      log_(make_shared_memory(0)),
-      launcher_(command_for(choice), {orders.read_end.get(), answers.write_end.get(), log_.get()}),
+      launcher_(command_for(choice), {orders.read_end.get(), answers.write_end.get(), log_.descriptor()}),
       link_(std::in_place, Channel(std::move(answers.read_end), std::move(orders.write_end)),
             longest_silence + launch_allowance) {}
 
 LaunchedHost::~LaunchedHost() {
   link_.reset();
   // Time to end its brokers.
-  if (!fell_silent_) launcher_.wait(15s);
+  if (answering_) launcher_.wait(15s);
 }
 
 Answer LaunchedHost::carry_out(const Order& order, const Meanwhile& meanwhile) {
   if (!link_) throw HostLost(name_ + " is lost");
-  const bool introduces = std::holds_alternative<Introduce>(order);
   std::optional<Answer> answer;
   try {
-    if (link_->send(order)) answer = link_->receive<Answer>(meanwhile);
+    // A launcher that ended before it took the first order may still have said why.
+    if (link_->send(order) || !answering_) answer = link_->receive<Answer>(meanwhile);
   } catch (const Failure& error) {
     lose(fmt::format("answered wrongly: {}, or a login script prints on standard output", error.what()));
   } catch (...) {
@@ -56,21 +54,25 @@ Answer LaunchedHost::carry_out(const Order& order, const Meanwhile& meanwhile) {
     link_.reset();
     throw;
   }
-  if (!answer) {
-    const auto status = launcher_.wait(200ms);
-    fell_silent_ = !status;
-    lose(status
-             ? "is gone: its launcher " + describe_exit(*status)
-             : "did not answer for " + format_time(longest_silence_ + (introduces ? launch_allowance : 0ns)));
-  }
-  if (introduces) link_->limit_silence(longest_silence_);
+  if (!answer) lose(why_no_answer());
+  if (!std::exchange(answering_, true)) link_->limit_silence(longest_silence_);
   if (const auto* refusal = std::get_if<Refusal>(&*answer)) throw Failure(refusal->cause);
   return std::move(*answer);
 }
 
+std::string LaunchedHost::why_no_answer() {
+  const bool closed = link_->closed(200ms);
+  link_.reset();
+  if (const auto status = launcher_.wait(closed ? time_to_end : 0ns)) {
+    return "is gone: its launcher " + describe_exit(*status);
+  }
+  const auto allowance = std::exchange(answering_, false) ? 0ns : launch_allowance;
+  return closed ? "closed its channel" : "did not answer for " + format_time(longest_silence_ + allowance);
+}
+
 void LaunchedHost::lose(const std::string& cause) {
   link_.reset();
-  const auto last_words = printed_to(log_, 600);
+  const auto last_words = log_.tail();
   throw HostLost(
       fmt::format("{} {}{}{}", name_, cause, last_words.empty() ? "" : "; it printed:\n", last_words));
 }

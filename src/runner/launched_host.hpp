@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/captured_output.hpp"
 #include "host/host.hpp"
 #include "host/link.hpp"
 #include "scenario/host_plan.hpp"
@@ -21,14 +22,16 @@ class LaunchedHost final : public Host {
  private:
   LaunchedHost(const HostChoice& choice, Duration longest_silence, Pipe orders, Pipe answers);
 
+  std::string why_no_answer();
   [[noreturn]] void lose(const std::string& cause);
 
   std::string name_;
   Duration longest_silence_;
-  Descriptor log_;
+  CapturedOutput log_;
   ChildProcess launcher_;
   std::optional<Link> link_;
-  bool fell_silent_ = false;
+  /// From its first answer until it falls silent.
+  bool answering_ = false;
 };
 
 }  // namespace mwbench

@@ -56,10 +56,15 @@ void replace_file(const std::filesystem::path& file, std::string_view content) {
   draft.commit();
 }
 
+std::filesystem::path temporary_folder() {
+  const char* named = std::getenv("TMPDIR");
+  return named == nullptr || *named == '\0' ? "/tmp" : named;
+}
+
 TempDir::TempDir() {
-  auto pattern =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "mwbench-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) fail_with_errno("make a temporary folder; check TMPDIR");
+  auto pattern = std::filesystem::absolute(temporary_folder() / "mwbench-XXXXXX").string();
+  const auto action = "make a folder in TMPDIR, " + temporary_folder().string();
+  if (mkdtemp(pattern.data()) == nullptr) fail_with_errno(action);
   path_ = pattern;
 }
 

@@ -42,6 +42,9 @@ class DraftFile {
 
 void replace_file(const std::filesystem::path& file, std::string_view content);
 
+/// TMPDIR, or /tmp. Unlike the standard function, it does not fail if that is missing and never used.
+std::filesystem::path temporary_folder();
+
 /// A folder that only this user can open, removed with its owner.
 class TempDir {
  public:

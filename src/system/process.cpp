@@ -27,10 +27,19 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
+/// The kernel's PF_ flags; nothing if the process is gone.
+std::optional<unsigned long> flags_of(pid_t process) {
+  constexpr std::size_t flags_field = 9;
+  const auto fields = stat_fields("/proc/" + std::to_string(process));
+  return fields.empty() ? std::nullopt : std::optional(std::stoul(fields[flags_field]));
+}
+
 }  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const std::vector<int>& descriptors,
                            const std::optional<std::vector<std::string>>& environment) {
+  // If whoever started this process ignores it, the kernel would discard every wait status.
+  std::signal(SIGCHLD, SIG_DFL);
   const int count = static_cast<int>(descriptors.size());
   // Copies above the targets, so that placing one never overwrites another's source.
   std::vector<Descriptor> sources;
@@ -66,7 +75,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const std::v
 
 ChildProcess::~ChildProcess() {
   kill();
-  if (!status_) waitpid(pid_, nullptr, 0);
+  // Not for ever: a launcher under sudo cannot be killed.
+  wait(time_to_end);
 }
 
 std::optional<int> ChildProcess::wait(Duration patience) {
@@ -141,10 +151,13 @@ std::vector<pid_t> descendants_of(pid_t ancestor) {
 std::vector<pid_t> threads_of(pid_t process) { return ids_in("/proc/" + std::to_string(process) + "/task"); }
 
 bool is_user_process(pid_t process) {
-  constexpr std::size_t flags_field = 9;
   constexpr unsigned long kernel_thread = 0x200000;
-  const auto fields = stat_fields("/proc/" + std::to_string(process));
-  return !fields.empty() && (std::stoul(fields[flags_field]) & kernel_thread) == 0;
+  return (flags_of(process).value_or(kernel_thread) & kernel_thread) == 0;
+}
+
+bool is_ending(pid_t process) {
+  constexpr unsigned long exiting = 0x4;
+  return (flags_of(process).value_or(exiting) & exiting) != 0;
 }
 
 bool is_stopped(pid_t process) {

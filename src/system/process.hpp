@@ -10,6 +10,9 @@
 
 namespace mwbench {
 
+/// How long a process that has begun to end may take over it on a busy machine.
+inline constexpr Duration time_to_end = 2s;
+
 /// A child in a process group of its own, so that a terminal's Ctrl-C reaches only the runner.
 /// Destruction kills and reaps it.
 class ChildProcess {
@@ -56,6 +59,10 @@ std::vector<std::string> stat_fields(const std::string& folder);
 
 /// False for a kernel thread, and for a process that is gone.
 bool is_user_process(pid_t process);
+
+/// Whether it has begun to end, or is gone. A peer can see its connections break from then on, well before
+/// its parent can reap it.
+bool is_ending(pid_t process);
 
 /// Whether a signal such as SIGSTOP has frozen it.
 bool is_stopped(pid_t process);

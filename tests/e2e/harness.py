@@ -114,7 +114,7 @@ class Run:
         return sorted(filter(is_worker, self.processes()), key=lambda pid: (pid < self.process.pid, pid))
 
     def broker_processes(self):
-        return [pid for pid in self.processes() if proc_text(pid, "comm") != "mwbench\n"]
+        return [pid for pid in self.processes() if proc_text(pid, "comm") not in ("mwbench\n", "broker-keeper\n")]
 
     def wait_for_measuring(self):
         def started():

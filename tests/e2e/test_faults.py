@@ -8,7 +8,7 @@ import pytest
 
 from faults import (BROKERED, WITH_A_DAEMON, interrupt, measure_a_while, pause_subscriber, restart_broker,
                     start_victim, strike)
-from harness import MIDDLEWARES, PrivateBroker, codes, wait_until
+from harness import MIDDLEWARES, PrivateBroker, codes, proc_text, signal_all, wait_until
 
 
 def assert_keeps_its_samples(run, trial):
@@ -68,6 +68,21 @@ def test_nothing_outlives_a_killed_runner_and_the_next_run_removes_only_its_file
         mwbench.run("ping-pong", "--count", 1, "-t", "tcp")
     finally:
         os.remove(foreign)
+
+
+def test_no_broker_outlives_all_that_is_named_mwbench(mwbench):
+    run = measure_a_while(start_victim(mwbench, "mqtt"))
+    signal_all([pid for pid in [*run.processes(), run.process.pid] if "mwbench" in proc_text(pid, "comm")],
+               signal.SIGKILL)
+    interrupt(run, signal.SIGKILL)
+    assert not run.broker_processes()
+
+
+def test_a_death_is_named_although_the_caller_ignores_sigchld(mwbench):
+    run = mwbench.start("ping-pong", "--rate", 100, "--duration", "60s", "--warmup", 0, "-t", "tcp",
+                        prefix=["env", "--ignore-signal=CHLD"])
+    os.kill(run.wait_for_measuring().workers()[1], signal.SIGKILL)
+    assert "worker_died" in codes(run.wait(3).trial)
 
 
 def test_a_closed_output_pipe_loses_no_result(mwbench):

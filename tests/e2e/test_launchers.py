@@ -8,7 +8,7 @@ import time
 import pytest
 
 from faults import interrupt, measure_a_while, pause_subscriber
-from harness import BUILD, EXECUTABLE, codes, proc_text, wait_until
+from harness import BUILD, EXECUTABLE, codes, proc_text, signal_all, wait_until
 
 pytestmark = pytest.mark.idle_machine
 
@@ -127,11 +127,48 @@ def test_secrets_travel_over_the_channel_and_are_never_written(mwbench, mosquitt
     (["--launch", "subscriber=env", "--remote-executable", "/a b/mwbench"], "could misread the path"),
     (["--launch", "subscriber=echo Welcome to the robot, have a nice day; env"], "a login script prints"),
     (["--launch", "subscriber=printf 'mwbench 0001 0000000001\\n0'; :"], "does not speak version"),
+    (["--launch", "subscriber=exec </dev/null; env"], "must pass standard input on"),
+    (["--launch", "subscriber=exec >&-; sleep 0.3; echo no route >&2; :"], "no route"),
     (["--launch", f"subscriber={UNSHARE} --net"], "add --address publisher=IP"),
     (["--launch", f"subscriber={UNSHARE} --net", "-t", "mqtt"], "add --address broker=IP")])
 def test_a_launcher_that_cannot_work_is_refused_before_anything_runs(mwbench, words, cause):
     run = mwbench.run("ping-pong", *words, expect=2)
     assert cause in run.stderr and not run.out.exists()
+
+
+@pytest.mark.parametrize("launch, host", [
+    ([], "this host"), (["--launch", "broker=env"], "the host of --launch broker")])
+def test_an_address_that_its_host_lacks_is_refused(mwbench, launch, host):
+    only_loopback = [*UNSHARE.split(), "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+    run = mwbench.run("ping-pong", "-t", "mqtt", "--address", "broker=192.0.2.1", *launch, prefix=only_loopback,
+                      expect=2)
+    assert f"192.0.2.1 is not an address of {host}" in run.stderr and not run.out.exists()
+
+
+def test_resume_refuses_other_hosts(mwbench):
+    def on(name):
+        return ["--launch", f"""subscriber={UNSHARE} --uts sh -c 'hostname {name} && exec "$@"' -"""]
+
+    words = ["ping-pong", "--count", 10, "-t", "tcp"]
+    run = mwbench.run(*words, *on("robot"))
+    trials = run.trials
+    assert 'is now "rover' in mwbench.run(*words, *on("rover"), "--resume", out=run.out, expect=2).stderr
+    assert "another plan" in mwbench.run(*words, "--resume", out=run.out, expect=2).stderr
+    assert mwbench.run(*words, *on("robot"), "--resume", out=run.out).trials == trials
+
+
+def test_a_host_needs_its_tmpdir_only_for_a_broker_or_a_long_run(mwbench):
+    without = "env TMPDIR=$TMPDIR/absent"
+    run = mwbench.run("ping-pong", "--count", 10, "-t", "tcp,mqtt", "--launch", f"subscriber={without}",
+                      "--launch", f"broker={without}", expect=3)
+    trials = {trial["transport"]: trial for trial in run.trials}
+    assert trials["tcp"]["status"] == "ok"
+    assert f"TMPDIR, {run.temp}/absent" in trials["mqtt"]["notices"][0]["message"]
+
+
+def test_a_launched_brokers_log_is_saved_once(mwbench):
+    run = mwbench.run("ping-pong", "--count", 10, "--repeat", 2, "-t", "nats,tcp", "--launch", "broker=env")
+    assert "".join(file.read_text() for file in (run.out / "logs").iterdir()).count("Starting nats-server") == 1
 
 
 def host_process(run):
@@ -150,6 +187,22 @@ def test_a_host_that_vanishes_fails_the_trial_and_is_reached_again(mwbench, sign
     failed, later = run.wait(3).trials
     assert (failed["status"], later["status"]) == ("failed", "ok")
     assert "host_lost" in codes(failed) and failed["rtt_ns"]["count"] > 0
+
+
+def test_a_host_that_vanishes_fails_no_trial_that_does_without_it(mwbench):
+    after = mwbench.scenario(pattern="echo", size=8, count=10, warmup=0)
+    first = mwbench.scenario("first.json", pattern="echo", size=64, rate=500, duration="60s", warmup=0)
+    run = mwbench.start(first, after, "-t", "tcp", "--launch", "broker=env").wait_for_measuring()
+    signal_all([host_process(run), run.workers()[0]], signal.SIGKILL)
+    assert [trial["status"] for trial in run.wait(3).trials] == ["failed", "ok"]
+
+
+def test_an_interrupt_does_not_wait_for_a_launcher_that_hangs(mwbench):
+    run = mwbench.start(*LONG, "--repeat", 2, "--launch", "subscriber=mkdir once || exec sleep 60; env")
+    os.kill(host_process(run.wait_for_measuring()), signal.SIGKILL)
+    wait_until(lambda: any(proc_text(pid, "comm") == "sleep\n" for pid in run.processes()))
+    run.process.send_signal(signal.SIGINT)
+    assert [trial["status"] for trial in run.wait(130, timeout=10).trials] == ["failed", "interrupted"]
 
 
 def test_a_worker_that_dies_on_another_host_is_named_and_its_samples_kept(mwbench):
