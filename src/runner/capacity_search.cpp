@@ -37,15 +37,18 @@ Deployment at_rate(Deployment deployment, double rate, std::size_t repeat, const
     settings.length.count =
         std::clamp<std::uint64_t>(std::llround(rate), samples_needed(stream.budget), 10'000'000);
   }
+  const auto burst = settings.arrivals.burst;
+  if (settings.count_of(settings.length) < burst) settings.length = {.count = burst};
   // A scenario's own count of warm-up messages was chosen for its own rate.
   if (settings.warmup.count > 0)
     settings.warmup.count = std::clamp<std::uint64_t>(std::llround(rate / 10), 1, *settings.warmup.count);
   // A trial that is far behind has given its answer.
   if (!settings.max_time) settings.max_time = *settings.time_of(settings.length) * 5 / 4 + 100ms;
   if (!settings.max_backlog) {
-    settings.max_backlog =
-        std::min(stream.sizes.front() * std::max<std::uint64_t>(10, std::llround(rate / 4)),
-                 default_backlog(settings, stream.sizes.front(), rules.memory) * stream.sizes.front());
+    // A burst is a backlog by design.
+    const auto messages = burst + std::max<std::uint64_t>(10, std::llround(rate / 4));
+    settings.max_backlog = stream.sizes.front() *
+                           std::min(messages, default_backlog(settings, stream.sizes.front(), rules.memory));
   }
   return deployment;
 }

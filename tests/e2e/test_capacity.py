@@ -36,3 +36,10 @@ def test_it_says_when_the_harness_is_the_limit(mwbench):
 def test_it_needs_a_budget_that_bounds_the_rate(mwbench):
     assert "needs a budget" in mwbench("capacity", "ping-pong", expect=2).stderr
     assert "cannot bound" in mwbench("capacity", "ping-pong", "--budget", "throughput>5", expect=2).stderr
+
+
+def test_a_burst_is_sent_whole_and_is_no_overload(mwbench):
+    run = mwbench.run(*SEARCH, "--arrivals", "burst:2000", "--budget", "lost=0", "--max-rate", 1000, "--repeat", 1,
+                      "-t", "tcp", command="capacity")
+    assert (run.trial["status"], run.trial["messages"]["sent"]) == ("ok", 2000)
+    assert run.summary["capacity"][0]["limited_by"] == "range"
