@@ -51,12 +51,6 @@ inline std::uint32_t domain_of(const Session& session) {
   return static_cast<std::uint32_t>(session.options.number("domain", session.private_domain));
 }
 
-/// Publishing processes.
-inline std::size_t publishers_in(const Workload& workload) {
-  const auto per_pair = workload.publishers + workload.subscribers;
-  return (workload.processes + per_pair - 1) / per_pair * workload.publishers;
-}
-
 /// A node's part in a trial. In an echo both have a reader and a writer.
 enum class Role { publisher, subscriber };
 
@@ -65,7 +59,7 @@ enum class Role { publisher, subscriber };
 /// because a hundred subscribers that also discovered each other would take minutes.
 struct Discovery {
   Discovery(const Session& session, Role role) {
-    const auto publishers = publishers_in(session.workload);
+    const auto publishers = session.workload.pairs() * session.workload.publishers;
     // The user's domain may hold any number of strangers; a private one, at most a few taken ports.
     const auto all = session.options.has("domain") ? participants_per_domain : session.workload.processes + 4;
     places = std::min(all, participants_per_domain);
@@ -119,12 +113,10 @@ inline std::string describe_network(const Network& network, bool from_profile) {
   return network.peers == Network().peers ? "loopback, no multicast" : "named addresses, no multicast";
 }
 
-inline bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
-
 /// How long a write may block, where that must be brief. A listener runs on the thread that reads
 /// acknowledgements, so a reply that waits for one there waits in vain.
 inline std::optional<Duration> brief_blocking_time(const Options& options, const Topic& topic) {
-  if (options.listener() && carries_replies(topic)) return 100us;
+  if (options.listener() && topic.carries_replies()) return 100us;
   return std::nullopt;
 }
 
@@ -160,13 +152,13 @@ class TransportOf final : public Transport {
   explicit TransportOf(Session session) : session_(std::move(session)) {}
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    const auto role = carries_replies(topic) ? Role::publisher : Role::subscriber;
+    const auto role = topic.carries_replies() ? Role::publisher : Role::subscriber;
     return std::make_unique<Reader>(participant(role), topic, session_);
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& /*addresses*/) override {
-    const auto role = carries_replies(topic) ? Role::subscriber : Role::publisher;
+    const auto role = topic.carries_replies() ? Role::subscriber : Role::publisher;
     return std::make_unique<Writer>(participant(role).make_writer(topic));
   }
 

@@ -81,7 +81,7 @@ std::uint64_t shared_history_size(const Settings& settings, const Workload& work
 
 std::uint64_t shared_memory_needed(const Settings& settings, const Workload& workload) {
   if (settings.path == Path::udp) return 0;
-  const std::uint64_t writers = workload.echo ? workload.processes : dds::publishers_in(workload);
+  const std::uint64_t writers = workload.echo ? workload.processes : workload.pairs() * workload.publishers;
   if (settings.path == Path::data_sharing) return writers * shared_history_size(settings, workload);
   constexpr std::uint64_t bytes_per_queue_entry = 128;
   const auto queue = std::max<std::uint64_t>(settings.port_queue_capacity, default_port_queue_capacity);

@@ -23,11 +23,9 @@ Pools pools_for(const Options& options) {
 }
 
 Ports::Ports(const Workload& stream) {
-  const auto nodes_per_pair = stream.publishers + stream.subscribers;
-  const auto pairs = (stream.processes + nodes_per_pair - 1) / nodes_per_pair;
   const auto replies = stream.echo ? stream.subscribers : 0;
-  publishers = stream.streams * pairs * (stream.publishers + replies);
-  subscribers = stream.streams * pairs * (stream.subscribers + replies);
+  publishers = stream.streams * stream.pairs() * (stream.publishers + replies);
+  subscribers = stream.streams * stream.pairs() * (stream.subscribers + replies);
 }
 
 std::size_t affordable_queue(const Pools& pools, const Workload& stream) {

@@ -159,7 +159,7 @@ class TcpTransport final : public Transport {
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
     auto& stream = streams_.at(topic.stream);
     const auto max_size = topic.workload.max_size;
-    if (is_reply(topic)) {
+    if (topic.carries_replies()) {
       return std::make_unique<TcpSubscriber>(stream.connected[stream.replies++], Listener(), max_size);
     }
     if (topic.publishers > 1) return std::make_unique<FanInSubscriber>(listen(), topic);
@@ -169,7 +169,7 @@ class TcpTransport final : public Transport {
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& addresses) override {
     auto& stream = streams_.at(topic.stream);
-    if (is_reply(topic)) return std::make_unique<TcpPublisher>(std::vector{&stream.accepted});
+    if (topic.carries_replies()) return std::make_unique<TcpPublisher>(std::vector{&stream.accepted});
     std::vector<Connection*> connections;
     for (const auto& address : addresses) {
       auto& connection = stream.connected[connections.size()] = connect_to_subscriber(address, SOCK_STREAM);
@@ -194,8 +194,6 @@ class TcpTransport final : public Transport {
     std::map<std::size_t, Connection> connected;
     std::size_t replies = 0;
   };
-
-  static bool is_reply(const Topic& topic) { return topic.purpose.starts_with("reply"); }
 
   void set_no_delay(int socket) const {
     set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, no_delay_ ? 1 : 0);

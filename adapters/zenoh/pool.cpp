@@ -157,9 +157,7 @@ std::string pool_obstacle(const Workload& workload) {
         "/etc/security/limits.conf, or use path=tcp",
         (mapped >> 20) + 1);
   }
-  const auto per_pair = workload.publishers + workload.subscribers;
-  const auto pairs = (workload.processes + per_pair - 1) / per_pair;
-  const auto pools = pairs * (workload.echo ? per_pair : workload.publishers);
+  const auto pools = workload.pairs() * (workload.publishers + (workload.echo ? workload.subscribers : 0));
   return dev_shm::shortage("zenoh", pools * pool_size(workload) + workload.processes * metadata_size, "tcp");
 }
 

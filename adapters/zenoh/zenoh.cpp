@@ -18,8 +18,6 @@ constexpr std::size_t inbox_bytes = 1 << 20;
 /// As long as congestion control `DROP` waits for room in a queue.
 constexpr Duration wait_before_drop = 1ms;
 
-bool carries_replies(const Topic& topic) { return topic.purpose.starts_with("reply"); }
-
 /// A publisher or subscriber, which can move to another session until messages flow.
 class Endpoint {
  public:
@@ -91,7 +89,7 @@ class ZenohSubscriber final : public Subscriber, public Endpoint {
   ZenohSubscriber(const Topic& topic, std::string address, bool shared)
       : key_(topic.name),
         address_(std::move(address)),
-        receiver_(std::make_shared<Receiver>(carries_replies(topic) ? SIZE_MAX : inbox_bytes, shared)) {}
+        receiver_(std::make_shared<Receiver>(topic.carries_replies() ? SIZE_MAX : inbox_bytes, shared)) {}
   ~ZenohSubscriber() override {
     receiver_->inbox.close();
     receiver_->deliver_to(nullptr);
@@ -186,14 +184,14 @@ class ZenohTransport final : public Transport {
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
-    if (!carries_replies(topic) && endpoints_.listen.empty()) listen_on_free_port();
+    if (!topic.carries_replies() && endpoints_.listen.empty()) listen_on_free_port();
     return add(std::make_unique<ZenohSubscriber>(
         topic, endpoints_.listen.empty() ? "" : *endpoints_.listen.begin(), shared_));
   }
 
   std::unique_ptr<Publisher> open_publisher(const Topic& topic,
                                             const std::vector<std::string>& addresses) override {
-    if (!carries_replies(topic)) {
+    if (!topic.carries_replies()) {
       const auto known = endpoints_.connect.size();
       endpoints_.connect.insert(addresses.begin(), addresses.end());
       if (endpoints_.connect.size() > known) reopen();

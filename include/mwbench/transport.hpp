@@ -78,6 +78,8 @@ struct Topic {
   /// Which stream it belongs to, and that stream's sizes, delivery and pattern.
   std::size_t stream = 0;
   Workload workload{};
+
+  bool carries_replies() const { return purpose.starts_with("reply"); }
 };
 
 /// One process's link to the middleware. It outlives its endpoints. Opening takes at most a few

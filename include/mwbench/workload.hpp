@@ -30,6 +30,11 @@ struct Workload {
   bool several_hosts = false;
   /// Messages follow each other with no pause and no wait for each reply, so batching pays.
   bool pipelined = false;
+
+  /// At least as many as there are. With several streams, `processes` counts those of all.
+  std::size_t pairs() const {
+    return (processes + publishers + subscribers - 1) / (publishers + subscribers);
+  }
 };
 
 }  // namespace mwbench
