@@ -133,6 +133,13 @@ bool can_lock(std::size_t bytes) {
   return locked;
 }
 
+std::string lock_shortage(std::string_view amount) {
+  return fmt::format(
+      "zenoh needs to lock {}; run as root, allow memlock unlimited in /etc/security/limits.conf, or use "
+      "path=tcp",
+      amount);
+}
+
 }  // namespace
 
 void prepare_for_pools() {
@@ -140,7 +147,24 @@ void prepare_for_pools() {
   schedule_watchdogs_as_this_thread();
 }
 
-std::unique_ptr<Pool> make_pool(const Workload& stream) {
+void Mappings::expect(const Topic& subscribed) {
+  pools_ += subscribed.publishers * pool_size(subscribed.workload);
+  peers_ = std::max(peers_,
+                    subscribed.carries_replies() ? subscribed.workload.subscribers : subscribed.publishers);
+  require_room_with(0);
+}
+
+void Mappings::require_room_with(std::size_t own_pool) const {
+  if (!can_lock(own_pool + pools_ + peers_ * metadata_size)) {
+    throw Failure(lock_shortage("more memory for its pools than ulimit -l allows"));
+  }
+}
+
+std::unique_ptr<Pool> make_pool(const Workload& stream, const Mappings& mappings) {
+  mappings.require_room_with(pool_size(stream));
+  if (const auto shortage = dev_shm::shortage("zenoh", pool_size(stream), "tcp"); !shortage.empty()) {
+    throw Failure(shortage);
+  }
   return std::make_unique<ReusingPool>(pool_size(stream));
 }
 
@@ -151,12 +175,7 @@ std::string pool_obstacle(const Workload& workload) {
   // Zenoh locks all that a process maps: its own pool, and that of each peer that publishes to it.
   const auto mapped =
       workload.echo ? each * (1 + workload.subscribers) : each * workload.publishers + metadata_size;
-  if (!can_lock(mapped)) {
-    return fmt::format(
-        "zenoh needs to lock {} MiB of memory; run as root, allow memlock unlimited in "
-        "/etc/security/limits.conf, or use path=tcp",
-        (mapped >> 20) + 1);
-  }
+  if (!can_lock(mapped)) return lock_shortage(fmt::format("{} MiB of memory", (mapped >> 20) + 1));
   const auto pools = workload.pairs() * (workload.publishers + (workload.echo ? workload.subscribers : 0));
   return dev_shm::shortage("zenoh", pools * pool_size(workload) + workload.processes * metadata_size, "tcp");
 }
@@ -188,7 +207,8 @@ namespace {
 }  // namespace
 
 void prepare_for_pools() { refuse(); }
-std::unique_ptr<Pool> make_pool(const Workload& /*stream*/) { refuse(); }
+void Mappings::expect(const Topic& /*subscribed*/) { refuse(); }
+std::unique_ptr<Pool> make_pool(const Workload& /*stream*/, const Mappings& /*mappings*/) { refuse(); }
 std::string pool_obstacle(const Workload& /*workload*/) { refuse(); }
 Bytes shared_bytes(const z_loaned_bytes_t* /*payload*/) { refuse(); }
 void sweep_pools() {}

@@ -21,7 +21,20 @@ class Pool {
   virtual bool fill(z_owned_bytes_t& payload, Bytes message, Duration patience) = 0;
 };
 
-std::unique_ptr<Pool> make_pool(const Workload& stream);
+/// The pools of its peers that a process will map, and so lock, when their first messages come. If it cannot,
+/// Zenoh drops those. `pool_obstacle` sees neither the sum of several streams nor a launcher's limits.
+class Mappings {
+ public:
+  /// Throws a Failure if there is no room for this topic's pools too.
+  void expect(const Topic& subscribed);
+  void require_room_with(std::size_t own_pool) const;
+
+ private:
+  std::size_t pools_ = 0;
+  std::size_t peers_ = 0;
+};
+
+std::unique_ptr<Pool> make_pool(const Workload& stream, const Mappings& mappings);
 
 std::size_t pool_size(const Workload& stream);
 

@@ -119,8 +119,8 @@ class ZenohSubscriber final : public Subscriber, public Endpoint {
 
 class ZenohPublisher final : public Publisher, public Endpoint {
  public:
-  ZenohPublisher(const Topic& topic, const z_publisher_options_t& options, bool shared)
-      : key_(topic.name), options_(options), pool_(shared ? make_pool(topic.workload) : nullptr) {}
+  ZenohPublisher(const Topic& topic, const z_publisher_options_t& options, std::unique_ptr<Pool> pool)
+      : key_(topic.name), options_(options), pool_(std::move(pool)) {}
 
   void declare(const Peer& peer) override {
     peer.declare(publisher_, key_, options_);
@@ -184,6 +184,7 @@ class ZenohTransport final : public Transport {
   }
 
   std::unique_ptr<Subscriber> open_subscriber(const Topic& topic) override {
+    if (shared_) mappings_.expect(topic);
     if (!topic.carries_replies() && endpoints_.listen.empty()) listen_on_free_port();
     return add(std::make_unique<ZenohSubscriber>(
         topic, endpoints_.listen.empty() ? "" : *endpoints_.listen.begin(), shared_));
@@ -198,9 +199,12 @@ class ZenohTransport final : public Transport {
     }
     const auto options = publisher_options(session_.options, topic.workload);
     describe_stream(described_, topic, zen::describe(options));
-    if (shared_)
+    std::unique_ptr<Pool> pool;
+    if (shared_) {
+      pool = make_pool(topic.workload, mappings_);
       describe_stream(described_, topic, {{"pool_size", std::to_string(pool_size(topic.workload))}});
-    return add(std::make_unique<ZenohPublisher>(topic, options, shared_));
+    }
+    return add(std::make_unique<ZenohPublisher>(topic, options, std::move(pool)));
   }
 
   Properties describe() const override { return described_; }
@@ -239,6 +243,7 @@ class ZenohTransport final : public Transport {
   Properties settings_;
   Properties described_;
   Endpoints endpoints_;
+  Mappings mappings_;
   std::optional<Peer> peer_;
   /// Used only while opening, before any is destroyed.
   std::vector<Endpoint*> opened_;

@@ -6,6 +6,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from faults import interrupt, pause_subscriber
 from harness import BUILD, signal_all
 
@@ -75,6 +77,22 @@ def test_names_a_limit_on_locked_memory_that_is_too_low(mwbench):
     limited = ["prlimit", "--memlock=65536", "unshare", "--map-root-user"]
     run = mwbench.run("ping-pong", "-t", "zenoh,path=shm", prefix=limited, expect=2)
     assert re.search(r"needs to lock \d+ MiB.*path=tcp", run.stderr)
+
+
+@pytest.mark.parametrize("role", ["publisher", "subscriber"])
+def test_names_that_limit_when_only_the_sum_of_the_streams_is_beyond_it(mwbench, role):
+    run = mwbench.run("robot", "--duration", "200ms", "--warmup", 0, "-t", "zenoh,path=shm",
+                      "--launch", f"{role}=prlimit --memlock={8 << 20} unshare --map-root-user", expect=3)
+    assert [trial["status"] for trial in run.trials] == ["ok"] + 4 * ["failed"]
+    assert re.search(r"needs to lock more memory.*path=tcp", run.stdout)
+
+
+@pytest.mark.parametrize("dispatch", ["pull", "listener"])
+def test_a_silent_change_from_shared_memory_to_tcp_fails_the_trial(mwbench, dispatch):
+    own_memory = """unshare --map-root-user --mount sh -c 'mount -t tmpfs none /dev/shm && exec "$@"' sh"""
+    run = mwbench.run("ping-pong", "-t", f"zenoh,path=shm,dispatch={dispatch}",
+                      "--launch", f"subscriber={own_memory}", expect=3)
+    assert "sent a message over TCP" in run.stdout
 
 
 def test_an_installation_loads_its_own_copy_of_the_library_and_no_other_from_there(tmp_path):
