@@ -37,6 +37,8 @@ void print(std::string_view text) {
 }
 
 void write_view(const std::string& file, std::string_view text) {
+  // Opening it again would empty a log that it leads to, or be refused on another user's pipe.
+  if (file == "/dev/stdout") return print(text);
   try {
     write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC).get(), text, file);
   } catch (const Failure& error) {

@@ -89,7 +89,7 @@ Subcommand report_subcommand() {
       .flags = {{"--html", "FILE", "Write the page with its charts to FILE"},
                 {"--markdown", "FILE", "Write the tables to FILE"}},
       .examples = {"mwbench report results", "mwbench report results --markdown tables.md",
-                   "mwbench report history/* --html trend.html"},
+                   "mwbench report mwbench-results/* --html trend.html"},
       .run = report};
 }
 

@@ -103,6 +103,14 @@ def test_markdown_holds_the_terminals_tables(mwbench):
     assert len(table_rows) == 6 and all(cells in rows for cells in table_rows)
 
 
+def test_markdown_on_standard_output_keeps_what_a_log_already_holds(mwbench):
+    log = mwbench.folder / "log"
+    log.write_text("an earlier step\n")
+    appending = ["sh", "-c", 'exec "$@" >>log', "-"]
+    mwbench("report", mwbench.run(*ECHO).out, "--markdown", "/dev/stdout", prefix=appending)
+    assert log.read_text().startswith("an earlier step\n# ")
+
+
 def test_the_trend_orders_runs_by_their_start_and_names_what_changed(mwbench):
     summary = mwbench.run(*ECHO).summary
     for folder, day, p50, version in [("a", 3, 30_000, "2"), ("b", 1, 10_000, "1"), ("c", 2, 20_000, "1")]:
@@ -124,6 +132,7 @@ def test_bad_input_exits_2_with_the_cause(mwbench):
     newer = shutil.copytree(good, mwbench.folder / "newer")
     (newer / "summary.json").write_text('{"format": 2}')
     for words, cause in [(["absent"], "absent is not a result folder"),
+                         (["."], "name the runs inside it, such as ./"),
                          ([good, newer], "format 2"),
                          ([good, "--html", "absent/page.html"], "absent/page.html")]:
         assert cause in mwbench("report", *words, expect=2).stderr
