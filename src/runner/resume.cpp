@@ -18,8 +18,8 @@ Key key_of(const Trial& trial) {
 void check_alike(const Summary& saved, const Summary& fresh) {
   if (saved.plan_digest != fresh.plan_digest) {
     throw UsageError(
-        "--resume: the folder holds a run with another plan; give the same scenarios, transports, settings "
-        "and seed");
+        "--resume: the folder holds a run with another plan; give the same scenarios, transports, "
+        "settings, budget, repeats and seed");
   }
   for (const auto& [name, value] : fresh.environment) {
     // It moves by a few pages from boot to boot.

@@ -1,5 +1,7 @@
 #include "scenario/metric.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <vector>
@@ -28,6 +30,11 @@ std::map<std::string, Metric> spellings() {
     add(series + "_ns", statistic_names(), {series + "_", series + "_ns_"});
   }
   return known;
+}
+
+bool is_like_a_percentile(std::string_view name) {
+  const auto letter = name.find_last_not_of("0123456789_");
+  return letter != std::string_view::npos && name[letter] == 'p' && letter + 1 < name.size();
 }
 
 }  // namespace
@@ -61,6 +68,14 @@ Metric parse_metric(std::string_view text) {
   auto name = canonical_name(text);
   std::ranges::replace(name, '.', '_');
   if (const auto found = known.find(name); found != known.end()) return found->second;
+  // The nearest spelling of p95 is p25, which nobody means.
+  if (is_like_a_percentile(name)) {
+    Names measured;
+    for (const auto& percentile : percentiles)
+      measured.push_back(Metric{"", std::string(percentile.name)}.text());
+    throw UsageError(
+        fmt::format("unknown figure \"{}\"; the percentiles are {}", text, fmt::join(measured, ", ")));
+  }
   Names short_names;
   for (const auto& [spelling, metric] : known) {
     if (spelling == metric.name) short_names.push_back(metric.text());

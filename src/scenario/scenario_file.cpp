@@ -57,7 +57,11 @@ Json parse_json(std::string_view text) {
     // Without the library's code, and without its quote of the input, which could hold a password.
     std::string_view message = error.what();
     message = message.substr(0, message.find("; last read"));
-    throw UsageError(std::string(message.substr(message.find("] ") + 2)));
+    const auto* advice =
+        message.ends_with("invalid literal")
+            ? R"(; JSON needs straight double quotes, as in "size": "64KiB", and // before a comment)"
+            : "";
+    throw UsageError(std::string(message.substr(message.find("] ") + 2)) + advice);
   }
 }
 
@@ -164,6 +168,9 @@ const Json* read_keys(Scenario& scenario, const Json& object, bool of_stream) {
       if (std::ranges::count(known_keys(false), key) > 0) {
         throw UsageError(
             fmt::format("\"{}\" applies to all streams at once, so move it out of this one", key));
+      }
+      if (key == "repeat" || key == "seed") {
+        throw UsageError(fmt::format("\"{0}\" applies to a whole run, so give it as --{0}", key));
       }
       throw UsageError(fmt::format("unknown key \"{}\"; {}", item.key(), suggestion(key, known)));
     }

@@ -88,6 +88,7 @@ def test_bad_input_leaves_no_history(nightly, history):
     assert "unknown option" in nightly("--histroy", expect=2)
     assert "--keep must be" in nightly("--keep", "0", expect=2)
     assert "not a result folder" in nightly("--baseline", "absent", expect=2)
+    assert "--history says where" in nightly(flags=["-t", "tcp", "--out", "elsewhere"], expect=2)
     assert "tpc" in nightly(flags=["-t", "tpc"], expect=2)
     with open(history / "lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

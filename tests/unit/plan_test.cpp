@@ -121,6 +121,8 @@ TEST(ScenarioFile, NamesTheCauseAndThePlace) {
            {R"("Size": 8)", "the key \"Size\" is given twice"},
            {R"("rate": "1,5")", "test.json: rate: \"1,5\" could be one number or a list"},
            {R"("warmup": "1m")", "minutes or millions"},
+           {R"("duration": 10s)", "needs straight double quotes"},
+           {R"("repeat": 5)", "give it as --repeat"},
            {R"("count": [1, 2])", "count: takes one value"},
            {R"("count": {})", "count: expected a number or text"},
            {"\n\n\"count\": 5\n\"rate\": 1", "line 4"},

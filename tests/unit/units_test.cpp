@@ -107,6 +107,9 @@ TEST(Budgets, RefuseWhatCannotBeMeant) {
   EXPECT_THAT([] { parse_budget("p99<500"); }, is_refused_with("with a unit"));
   EXPECT_THAT([] { parse_budget("p99>1ms"); }, is_refused_with("upper limit"));
   EXPECT_THAT([] { parse_budget("lots=0"); }, is_refused_with("did you mean \"lost\""));
+  for (const auto* budget : {"p95<1ms", "rtt.p99.5<1ms", "p999<1ms"}) {
+    EXPECT_THAT([&] { parse_budget(budget); }, is_refused_with("are p25, p50, p75, p90, p99, p99.9, p99.99"));
+  }
 }
 
 }  // namespace
