@@ -8,7 +8,7 @@
 namespace mwbench {
 
 /// Waits for due times: asleep until shortly before, then spinning. `Time` has now(),
-/// sleep_until(TimePoint) and yield().
+/// sleep_until(TimePoint), yield(), and cpu_time() of this thread.
 template <typename Time>
 class Pacer {
  public:
@@ -24,9 +24,9 @@ class Pacer {
       now = time_.now();
       adapt_to(now - alarm);
     }
+    if (crowded && due - now > last_stretch) now = yield_until(due - last_stretch);
     const auto began = now;
     for (auto before = now; now < due; before = now) {
-      if (crowded && due - now > last_stretch) time_.yield();
       now = time_.now();
       if (now - before > longest_turn) spun_ -= now - before;
     }
@@ -45,6 +45,14 @@ class Pacer {
   static constexpr Duration last_stretch = 5us;
   /// A turn of the loop that took longer went to another thread.
   static constexpr Duration longest_turn = 3us;
+
+  /// Threads that yield to each other take turns too short to tell apart, so this asks the kernel.
+  TimePoint yield_until(TimePoint end) {
+    const auto before = time_.cpu_time();
+    while (time_.now() < end) time_.yield();
+    spun_ += time_.cpu_time() - before;
+    return time_.now();
+  }
 
   /// A machine that wakes late is woken earlier, and that fades again.
   void adapt_to(Duration lateness) {

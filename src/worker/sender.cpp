@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scenario/units.hpp"
+#include "system/clock.hpp"
 #include "worker/echoer.hpp"
 
 namespace mwbench {
@@ -21,6 +22,12 @@ constexpr Duration relay_allowance = 50ms;
 constexpr std::uint64_t rounds_for_fresh_news = 3;
 
 }  // namespace
+
+Duration Sender::SystemTime::cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return to_duration(time);
+}
 
 Sender::Sender(Node& node, Paths& paths)
     : node_(node),

@@ -54,6 +54,7 @@ class Sender {
     static TimePoint now() { return Clock::now(); }
     static void sleep_until(TimePoint time) { std::this_thread::sleep_until(time); }
     static void yield() { sched_yield(); }
+    static Duration cpu_time();
   };
   /// Tells how long the paths have been silent.
   struct Silence {

@@ -13,16 +13,28 @@ struct World {
   TimePoint time{1000s};
   Duration oversleep = 30us;
   int yields = 0;
+  /// What another thread takes of each yield, and all the time in which this one did not run.
+  Duration others_turn{};
+  Duration away{};
 };
 
 struct SimulatedTime {
   World* world;
 
   TimePoint now() const { return world->time += 20ns; }
-  void sleep_until(TimePoint alarm) const { world->time = std::max(world->time, alarm) + world->oversleep; }
+  void sleep_until(TimePoint alarm) const {
+    leave_for(std::max(0ns, alarm - world->time) + world->oversleep);
+  }
   void yield() const {
     world->time += 400ns;
+    leave_for(world->others_turn);
     ++world->yields;
+  }
+  Duration cpu_time() const { return (world->time += 200ns).time_since_epoch() - world->away; }
+
+  void leave_for(Duration time) const {
+    world->time += time;
+    world->away += time;
   }
 };
 
@@ -75,6 +87,13 @@ TEST(Pacer, SleepsForMostOfALongWaitAndAccountsForTheRest) {
   pacer.wait_until(world.time + 10ms, false);
   EXPECT_NEAR(to_seconds(pacer.spun()), 120e-6, 1e-6);
   EXPECT_EQ(world.yields, 0);
+}
+
+TEST(Pacer, AccountsOnlyForItsOwnTurnsBesideAnotherSpinner) {
+  World world{.others_turn = 420ns};
+  Pacer pacer(SimulatedTime{&world});
+  pacer.wait_until(world.time + 10ms, true);
+  EXPECT_NEAR(to_seconds(pacer.spun()), 115e-6 / 2 + 5e-6, 1e-6);
 }
 
 TEST(Payload, NoticesAnyChangedByteAtEverySizeAndAfterEveryOtherSize) {
