@@ -45,6 +45,11 @@ void count_lost_as_late(const Limit& limit, const TrialSamples& samples, BudgetC
   }
 }
 
+/// What a share is taken of. A message is sent once, however many expect it.
+std::uint64_t whole_for(const Metric& metric, const Counts& counts) {
+  return metric.name == "sent" || metric.name == "unsent" ? counts.sent + counts.unsent : counts.expected;
+}
+
 bool within_clock_error(const Limit& limit, const TrialSamples& samples, double value) {
   return samples.clock_error && depends_on_two_clocks(limit.metric, samples.settings.echo()) &&
          std::abs(value - limit.bound) <= static_cast<double>(samples.clock_error->count());
@@ -54,7 +59,7 @@ bool within_clock_error(const Limit& limit, const TrialSamples& samples, double 
 
 BudgetCheck check_limit(const Limit& limit, const TrialSamples& samples, const Figures& figures) {
   auto absolute = limit;
-  if (limit.share) absolute.bound *= static_cast<double>(figures.messages.expected);
+  if (limit.share) absolute.bound *= static_cast<double>(whole_for(limit.metric, figures.messages));
   BudgetCheck check{.limit = limit.text,
                     .metric = limit.metric.text(),
                     .bound = absolute.bound,

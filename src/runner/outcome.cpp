@@ -31,6 +31,11 @@ void Outcome::add_sending(const Stream& stream, const StreamLogs& steps) {
         std::max({times.covers_until, times.last, source.mark.origin + planned.value_or(0ns)});
     times.stopped = times.stopped || stopped;
   }
+  pacing_cpu.resize(steps.size());
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    for (std::size_t source = 0; source < steps[step].size(); ++source)
+      pacing_cpu[step][source_seat(stream.settings, source)] += steps[step][source].mark.pacing_cpu;
+  }
 }
 
 void Outcome::add_replies(const std::vector<Reply>& connected, const Options& options) {

@@ -53,6 +53,8 @@ struct Outcome {
     bool stopped = false;
   };
   std::vector<Sending> sending;
+  /// For each step, what each publisher spent spinning, in all its streams.
+  std::vector<std::map<Seat, Duration>> pacing_cpu;
 
   void add_sending(const Stream& stream, const StreamLogs& steps);
   void add_replies(const std::vector<Reply>& connected, const Options& options);

@@ -60,6 +60,10 @@ void Runner::save(const Deployment& deployment, std::size_t stream, const Outcom
   for (std::size_t step = 0; step < steps.size(); ++step) {
     TrialSamples samples(deployment.streams[stream].settings_of(step), steps[step]);
     samples.follows_overload = step > 0 && folder_.summary().trials.back().status == Status::overloaded;
+    // Streams count from one start, so that their samples can be laid side by side.
+    if (steps.size() == 1) {
+      for (const auto& sending : outcome.sending) samples.start = std::min(samples.start, sending.first);
+    }
     samples.clock_error = outcome.clock_errors[stream];
     auto trial =
         trial_record(deployment, stream, step, outcome, samples, cut_short(steps, step, outcome), strict_);

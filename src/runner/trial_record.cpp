@@ -17,10 +17,20 @@ Fields conditions_of(const Stream& stream, const Outcome& outcome) {
           {"zero_copy", stream.traits.zero_copy}};
 }
 
-void add_accounts(Trial& trial, std::size_t step, const Outcome& outcome, const TrialSamples& samples) {
+/// Hosts hear of a ramp's next step a round of news late, so a short step's CPU time lands in its neighbours.
+bool too_short_to_account(const Trial& trial, const Outcome& outcome) {
+  constexpr Duration shortest_step = 200ms;
+  const auto& figures = trial.figures;
+  return outcome.hosts.size() > 1 && outcome.accounts->read_at.size() > 2 &&
+         static_cast<double>(figures.messages.sent) <
+             figures.throughput.sent_per_s.value_or(0) * to_seconds(shortest_step);
+}
+
+void add_accounts(Trial& trial, std::size_t step, const Outcome& outcome) {
   const auto& accounts = *outcome.accounts;
   if (step + 1 >= accounts.read_at.size()) return;
-  trial.elapsed_s = to_seconds(accounts.read_at[step + 1] - accounts.read_at[step]);
+  const bool has_cpu_times = !too_short_to_account(trial, outcome);
+  if (has_cpu_times) trial.elapsed_s = to_seconds(accounts.read_at[step + 1] - accounts.read_at[step]);
   trial.steal_s = to_seconds(accounts.usage.steal);
   for (std::size_t i = 0; i < trial.processes.size(); ++i) {
     auto& record = trial.processes[i];
@@ -34,17 +44,15 @@ void add_accounts(Trial& trial, std::size_t step, const Outcome& outcome, const 
     record.minor_faults = total(&ProcessUsage::minor_faults);
     record.major_faults = total(&ProcessUsage::major_faults);
     record.udp_drops = total(&ProcessUsage::udp_drops);
+    if (!has_cpu_times) continue;
     Duration cpu{};
     for (const auto member : outcome.members[i]) {
       // One of a broker's helpers may have ended meanwhile.
       cpu += std::max(0ns, accounts.cpu_times[step + 1][member] - accounts.cpu_times[step][member]);
     }
     record.cpu_s = to_seconds(cpu);
-    if (const Seat seat{record.pair.value_or(0), false, record.publisher.value_or(0)};
-        record.publisher && seat.carries(samples.settings)) {
-      record.pacing_cpu_s = to_seconds(
-          samples.paths[seat.source_in(samples.settings) * samples.settings.subscribers].mark.pacing_cpu);
-    }
+    if (record.publisher)
+      record.pacing_cpu_s = to_seconds(outcome.pacing_cpu[step].at(outcome.seating.seats[i]));
   }
 }
 
@@ -99,7 +107,7 @@ Trial trial_record(const Deployment& deployment, std::size_t stream, std::size_t
   trial.hosts = outcome.hosts;
   if (samples.clock_error) trial.clock_error_ns = samples.clock_error->count();
   trial.figures = figures_of(samples);
-  if (outcome.accounts) add_accounts(trial, step, outcome, samples);
+  if (outcome.accounts) add_accounts(trial, step, outcome);
   const auto& counts = trial.figures.messages;
   const auto add = [&](const Notices& notices) {
     trial.notices.insert(trial.notices.end(), notices.begin(), notices.end());

@@ -81,6 +81,13 @@ def test_a_real_backlog_on_another_host_stops_the_sending(mwbench):
     assert "backlog_limit" in codes(pause_subscriber(run, 1).wait().trial)
 
 
+@pytest.mark.parametrize("count, accounted", [(2, False), (300, True)])
+def test_a_step_of_a_ramp_has_cpu_times_only_if_it_outlasts_the_news(mwbench, count, accounted):
+    run = mwbench.run("size-sweep", "--size", "64,128,256", "--ramp", "--rate", 1000, "--count", count, "--warmup", 0,
+                      "-t", "tcp", "--launch", "subscriber=env")
+    assert [process["cpu_s"] is not None for trial in run.trials for process in trial["processes"]] == 6 * [accounted]
+
+
 def test_no_step_of_a_ramp_is_ok_without_a_hosts_samples(mwbench):
     run = mwbench.start("ping-pong", "--size", "8..4KiB", "--ramp", "--rate", 200, "--count", 20, "--warmup", 0,
                         "-t", "tcp", "--launch", "subscriber=env")

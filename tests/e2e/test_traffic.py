@@ -1,6 +1,7 @@
 """Streams, fan-in and arrivals."""
 
 import math
+import os
 from collections import Counter
 
 import pytest
@@ -44,6 +45,28 @@ def test_streams_can_differ_in_pattern_delivery_and_processes(mwbench):
     seen = [(trial["stream"], trial["messages"]["received"], trial["rtt_ns"] is not None) for trial in run.trials]
     assert seen == 5 * [("many", 120, False), ("ping", 30, True), ("wide", 90, False)]
     assert sum(process["role"] != "broker" for process in run.trials[0]["processes"]) == 5 + 3
+
+
+def test_streams_count_from_one_start_and_share_their_processes_figures(mwbench):
+    file = mwbench.scenario(pattern="one-way", size=8, rate=10, count=3, warmup=0,
+                            streams={"first": {}, "second": {}, "wide": {"publishers": 2}})
+    run = mwbench.run(file, "-t", "tcp")
+    first, second, wide = run.trials
+    assert run.samples(first)[0]["due_ns"] == 0 < run.samples(second)[0]["due_ns"]
+    assert first["processes"] == second["processes"] == wide["processes"]
+
+
+def test_a_share_of_what_was_sent_does_not_grow_with_the_subscribers(mwbench):
+    run = mwbench.run("ping-pong", "--count", 20, "--subscribers", 2, "--budget", "sent>=100%,unsent<10%,lost<10%",
+                      "-t", "tcp")
+    assert [check["bound"] for check in run.trial["budget"]] == [20, 2, 4]
+
+
+@pytest.mark.idle_machine
+def test_publishers_that_spin_on_one_core_count_only_their_own_turns_as_pacing(mwbench):
+    run = mwbench.run("size-sweep", "--size", 8, "--rate", "10k", "--count", 3000, "--publishers", 3, "-t", "udp",
+                      "--cpus", min(os.sched_getaffinity(0)))
+    assert all(0 < process["pacing_cpu_s"] < process["cpu_s"] for process in run.trial["processes"][:3])
 
 
 def due_times(mwbench, arrivals, *words):
