@@ -76,7 +76,8 @@ z_publisher_options_t publisher_options(const Options& options, const Workload& 
   const bool reliable = stream.delivery == Delivery::reliable;
   publisher.congestion_control = reliable ? Z_CONGESTION_CONTROL_BLOCK : Z_CONGESTION_CONTROL_DROP;
   publisher.is_express = options.flag("express", options.tuned() && !batches(stream));
-  if (options.tuned() && stream.streams > 1 && !batches(stream) && stream.max_size <= largest_unfragmented) {
+  const bool has_priorities = options.tuned() && stream.streams > 1 && !uses_low_latency(options, stream);
+  if (has_priorities && !batches(stream) && stream.max_size <= largest_unfragmented) {
     publisher.priority = Z_PRIORITY_INTERACTIVE_HIGH;
   }
   return publisher;

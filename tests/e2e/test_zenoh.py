@@ -36,6 +36,13 @@ def test_only_a_small_message_that_is_not_pipelined_takes_the_low_latency_transp
             if "transport/unicast/lowlatency" in trial["effective"]] == [(32000, 1)]
 
 
+def test_only_a_link_with_priorities_describes_one(mwbench):
+    file = mwbench.scenario(pattern="one-way", size=64, rate=500, count=10, warmup=0, streams={"a": {}, "b": {}})
+    run = mwbench.run(file, "-t", "zenoh,zenoh,low_latency=true")
+    assert {trial["label"]: trial["effective"]["priority_0"] for trial in run.trials} == {
+        "zenoh": "interactive_high", "zenoh,low_latency=true": "data"}
+
+
 def test_a_message_that_the_low_latency_transport_cannot_carry_is_refused(mwbench):
     run = mwbench.run("ping-pong", "--size", "1MiB", "-t", "zenoh,low_latency=true", expect=2)
     assert "at most 32000 B" in run.stdout + run.stderr
