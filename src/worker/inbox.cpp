@@ -10,6 +10,7 @@ namespace {
 constexpr std::uint64_t remembered_gaps = 1 << 20;
 /// Even alone on its core a spinner yields now and then, for a watchdog that only equals its priority.
 constexpr std::uint32_t polls_per_yield = 4096;
+constexpr Duration yield_interval = 1ms;
 
 }  // namespace
 
@@ -20,7 +21,8 @@ Inbox::Inbox(Node& node, const std::vector<LogPlace>& logs, const Payload& patte
       echoer_(echoer),
       progress_bell_(progress_bell),
       mode_(node.job.settings.receive),
-      first_tag_(node.job.tag(0)) {
+      first_tag_(node.job.tag(0)),
+      next_yield_(node.job.settings.streams > 1 && !node.job.settings.rate ? TimePoint() : TimePoint::max()) {
   for (const auto& log : logs) lanes_.push_back({{log, node.control}, std::vector<bool>(remembered_gaps)});
 }
 
@@ -52,6 +54,10 @@ void Inbox::deliver(Bytes message) {
   patience_ = identity.phase == Phase::closing_probe && job.senders == 1 ? 1ms : patience_slice;
   lane.note_progress(identity);
   if (progress_bell_ != nullptr) progress_bell_->ring();
+  if (stamp_ >= next_yield_) [[unlikely]] {
+    sched_yield();
+    next_yield_ = Clock::now() + yield_interval;
+  }
 }
 
 void Inbox::Lane::note_progress(Identity identity) {

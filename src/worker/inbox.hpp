@@ -48,6 +48,8 @@ class Inbox final : public Sink {
   Doorbell* progress_bell_;
   ReceiveMode mode_;
   std::uint64_t first_tag_;
+  /// A receiver that a flood keeps busy never sleeps, so at SCHED_FIFO it would starve the other streams'.
+  TimePoint next_yield_;
   std::vector<Lane> lanes_;
 
   Duration patience_ = patience_slice;

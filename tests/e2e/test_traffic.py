@@ -107,6 +107,17 @@ def test_a_stream_does_not_hold_its_budget_beside_a_load_that_was_stopped(mwbenc
     assert {"load_stopped", "load_ended"} <= codes(control) and "load_ended" not in codes(short)
 
 
+@pytest.mark.idle_machine
+@pytest.mark.parametrize("transport, receive", [("iceoryx", "poll:1ms"), ("proton,broker=none", "event"),
+                                                ("fastdds,path=data-sharing,dispatch=listener", "event")])
+def test_the_receiver_of_a_flood_does_not_starve_another_streams(mwbench, transport, receive):
+    file = mwbench.scenario(pattern="one-way", duration="500ms", warmup=0, verify=True, receive=receive, streams={
+        "control": {"size": 64, "rate": 500}, "flood": {"size": "256KiB"}})
+    run = mwbench.run(file, "-t", transport, realtime=True)
+    waiting = sorted(row["in_flight"] for row in run.samples(run.trials[0]))
+    assert waiting[len(waiting) // 2] < 25
+
+
 def test_a_pause_longer_than_the_timeout_is_no_silence(mwbench):
     run = mwbench.run("size-sweep", "--size", 8, "--rate", 4, "--count", 12, "--warmup", 0, "--timeout", "200ms",
                       "-t", "shm", realtime=True)
