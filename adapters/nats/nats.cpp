@@ -199,7 +199,10 @@ Adapter nats() {
            {"topic_prefix", OptionKind::text, "Start of each subject's name", "mwbench."}}),
       .assess = nats::assess,
       .open = open_as<nats::NatsTransport>,
-      .broker = [](const Options& options) { return std::optional(nats::private_server(options.tuned())); },
+      .broker =
+          [](const Options& options) {
+            return std::optional(nats::private_server(options.tuned(), options.has("broker_confined")));
+          },
       .abilities = {.fan_in = true, .streams = true, .several_hosts = true}};
 }
 

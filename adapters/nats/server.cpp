@@ -19,7 +19,13 @@ Properties server_settings() {
           {"write_deadline", "3600s"}};
 }
 
-Properties server_environment(bool tuned) { return tuned ? Properties{{"GOGC", "400"}} : Properties{}; }
+Properties server_environment(bool tuned, bool confined) {
+  Properties environment;
+  if (tuned) environment["GOGC"] = "400";
+  // After a collection one of Go's threads spins until another has run. At SCHED_FIFO on one CPU, none does.
+  if (confined) environment["GOMAXPROCS"] = "1";
+  return environment;
+}
 
 std::string bcrypt(const std::string& password) {
   // The lowest cost, since every worker logs in and the password is random.
@@ -43,21 +49,21 @@ std::string configuration(const std::string& endpoint, const std::optional<Login
 
 }  // namespace
 
-BrokerRecipe private_server(bool tuned) {
+BrokerRecipe private_server(bool tuned, bool confined) {
   const auto server = require_program("nats-server", {"/usr/sbin", "/usr/local/sbin"},
                                       "install nats-server, or give url= to use a running broker");
   const auto start = [=](BrokerHost& host) {
     const auto port = host.free_port();
     const auto endpoint = fmt::format("{}:{}", host.address(), port);
     host.spawn({server, "--config", host.write("nats.conf", configuration(endpoint, host.login()))},
-               server_environment(tuned));
+               server_environment(tuned, confined));
     host.wait_for_log("Server is ready");
     auto settings = server_settings();
-    settings.merge(server_environment(tuned));
+    settings.merge(server_environment(tuned, confined));
     return StartedBroker{"nats://" + url_authority(host, port),
                          "NATS Server " + logged_version(host, "Version:"), settings};
   };
-  return {tuned ? "nats-server" : "nats-server-stock", start};
+  return {fmt::format("nats-server{}{}", tuned ? "" : "-stock", confined ? "-one-cpu" : ""), start};
 }
 
 }  // namespace mwbench::nats

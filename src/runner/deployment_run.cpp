@@ -121,8 +121,10 @@ void DeploymentRun::freeze_brokers() {
 void DeploymentRun::take_broker() {
   if (!seating_.broker_host) return freeze_brokers();
   const auto host = *seating_.broker_host;
+  auto options = session_.options;
+  if (seating_.broker_confined) options.values["broker_confined"] = "true";
   const auto broker = hosts_[host].ask(
-      UseBroker{jobs_.front().transport, session_.options, hosts_.plan().hosts[host].address_or_loopback()},
+      UseBroker{jobs_.front().transport, options, hosts_.plan().hosts[host].address_or_loopback()},
       [this] { keep_waiting("starting the broker"); });
   session_.options.values["url"] = broker.started.url;
   if (!broker.password.empty()) secrets_.push_back(broker.password);

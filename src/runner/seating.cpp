@@ -40,7 +40,15 @@ void Seating::choose_cpus(const Deployment& deployment, const Hosts& all_hosts,
     for (const auto worker : workers) here.push_back(seats[worker]);
     const auto part = place(method, here, topology, taken_by_machine[machine]);
     const bool hosts_broker = broker_host && all_hosts.machine_of(*broker_host) == machine;
-    if (hosts_broker) placement.broker = part.broker;
+    if (hosts_broker) {
+      placement.broker = part.broker;
+      auto usable = part.broker;
+      if (method.receive == ReceiveMode::spin) {
+        for (const auto& cpus : part.workers)
+          std::erase_if(usable, [&](int cpu) { return overlap({cpu}, cpus); });
+      }
+      broker_confined = usable.size() <= 1;
+    }
     for (std::size_t i = 0; i < workers.size(); ++i) {
       placement.workers[workers[i]] = part.workers[i];
       shares_core[workers[i]] = part.shares_core(i, hosts_broker || deployment.variant->options.has("url"));

@@ -31,6 +31,8 @@ struct Seating {
 
   Placement placement;
   std::vector<bool> shares_core;
+  /// The broker has at most one CPU on which no worker spins.
+  bool broker_confined = false;
   /// The cores could not be kept apart from another program's real-time threads.
   bool cores_taken = false;
   /// At real-time priority it would keep every CPU of a machine busy for longer than the watchdog allows.

@@ -1,5 +1,6 @@
 """What is particular to the nats transport."""
 
+import os
 import socket
 
 import pytest
@@ -64,3 +65,11 @@ def test_a_users_server_that_goes_away_is_named(mwbench, dispatch):
                                            ("url=nats://s3cr3t@127.0.0.1:1", "token")])
 def test_options_that_cannot_work_are_refused(mwbench, option, cause):
     assert cause in mwbench("run", "ping-pong", "--dry-run", "-t", f"nats,{option}", expect=2).stderr
+
+
+@pytest.mark.idle_machine
+def test_a_server_on_one_cpu_outlasts_its_garbage_collections_at_real_time_priority(mwbench):
+    own, other = sorted(os.sched_getaffinity(0))[:2]
+    trial = mwbench.run("queue-flood", "--size", "256KiB", "--count", 300, "--warmup", 0, "-t", "nats",
+                        "--cpus", f"publisher={other}:subscriber={other}:broker={own}", realtime=True).trial
+    assert trial["messages"]["received"] == 300 and trial["effective"]["broker.GOMAXPROCS"] == "1"
