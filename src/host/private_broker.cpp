@@ -59,6 +59,7 @@ std::vector<pid_t> PrivateBroker::processes() const {
     const auto kept = descendants_of(keeper.process.pid());
     all.insert(all.end(), kept.begin(), kept.end());
   }
+  std::erase_if(all, is_ending);
   return all;
 }
 

@@ -22,6 +22,7 @@ class PrivateBroker final : private BrokerHost {
   std::optional<Login> login() const override { return login_; }
   /// Waits up to `patience` for it to end.
   bool alive(Duration patience = 0ns);
+  /// Without helpers that have ended and were not reaped, which would pass for a broker that is ending.
   std::vector<pid_t> processes() const;
   std::string log_tail() const { return tail_of(log_file_); }
 
