@@ -3,9 +3,10 @@
 import getpass
 import os
 import shlex
+import signal
 import subprocess
 
-from harness import all_pids, wait_until
+from harness import all_pids, signal_all, wait_until
 
 ADDRESSES = {"publisher": "192.0.2.11", "broker": "192.0.2.12", "subscriber": "192.0.2.13"}
 # Without root, a user namespace gives the right to build networks, and sshd runs as the user.
@@ -83,7 +84,11 @@ class Lab:
 
     def processes_on(self, role):
         network = network_of(self.sshd[role])
+        assert network
         return [pid for pid in all_pids() if network_of(pid) == network and pid != self.sshd[role]]
 
     def close(self):
+        # Over a cut link, sshd's children would wait a quarter of an hour for their client.
+        signal_all([pid for role, sshd in self.sshd.items() for pid in [*self.processes_on(role), sshd]],
+                   signal.SIGKILL)
         self.hub.communicate(timeout=10)
