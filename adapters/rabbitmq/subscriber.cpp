@@ -13,6 +13,7 @@ namespace {
 /// Looking with basic.get is a round trip to the broker, even for a caller with no patience.
 constexpr Duration answer_patience = 100ms;
 
+constexpr std::uint64_t every_delivery = 0;
 constexpr amqp_boolean_t no = 0;
 constexpr amqp_boolean_t yes = 1;
 
@@ -36,6 +37,10 @@ RabbitSubscriber::~RabbitSubscriber() {
   if (!borrowed_) return;
   try {
     const std::scoped_lock turn(channel_.turns());
+    // The broker would requeue these when the channel closes: after basic.get or from a quorum queue,
+    // perhaps only after the purge.
+    channel_.connection().check_status(
+        amqp_basic_ack(channel_.state(), channel_.number(), every_delivery, /*multiple=*/yes));
     channel_.connection().replace_channel(channel_.number());
     amqp_queue_purge(channel_.state(), channel_.number(), bytes_of(queue_));
     channel_.check_reply("empty the queue " + queue_);

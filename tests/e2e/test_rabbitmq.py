@@ -81,10 +81,10 @@ def test_a_killed_run_leaves_no_queue_or_exchange(mwbench, broker):
 
 
 def test_a_named_queue_is_kept_and_emptied_and_its_reply_queue_removed(mwbench, broker):
-    run = mwbench.run("watermark", "--count", 300, "--warmup", 0, "--repeat", 2,
+    run = mwbench.run("watermark", "--count", 300, "--warmup", 0, "--repeat", 5,
                       "-t", variant(broker, "queue=orders"), "-t", variant(broker, "queue=replicated"),
                       "-t", variant(broker, "queue=orders", "read=get"))
-    assert [trial["messages"]["received"] for trial in run.trials] == [300] * 6
+    assert [trial["messages"]["received"] for trial in run.trials] == [300] * 15
     lengths = queue_lengths(broker)
     assert set(lengths) == set(QUEUES)
     assert lengths["orders"] == 0
