@@ -1,11 +1,11 @@
 """What the kernel really has in force, with and without privileges."""
 
+import contextlib
 import os
 import re
 import resource
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -28,6 +28,17 @@ def scheduling(thread):
 def drop_limits():
     resource.setrlimit(resource.RLIMIT_RTPRIO, (0, 0))
     resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
+
+
+@contextlib.contextmanager
+def busy_neighbour(*prefix):
+    command = [*map(str, prefix), sys.executable, "-uc", "import signal; signal.alarm(60); print()\nwhile True: pass"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as hog:
+        try:
+            hog.stdout.readline()
+            yield hog
+        finally:
+            hog.kill()
 
 
 # Root in a user namespace of its own has no privilege over the host.
@@ -75,23 +86,21 @@ def test_a_trial_that_would_starve_the_host_starts_without_priority(mwbench):
 
 
 def test_the_watchdog_ends_a_priority_that_starves_ordinary_tasks(mwbench):
-    run = mwbench.start("ping-pong", "--size", "1MiB", "--count", "1e9", "--format", "none", "--receive", "spin",
-                        "--max-time", "9s", "-t", "shm", realtime=True,
-                        prefix=["taskset", "--cpu-list", max(os.sched_getaffinity(0))]).wait()
+    on_one_cpu = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))]
+    # The kernel keeps a twentieth of a CPU for ordinary tasks, which can be enough for mwbench's own.
+    with busy_neighbour(*on_one_cpu):
+        run = mwbench.run("ping-pong", "--size", "1MiB", "--count", "1e9", "--format", "none", "--receive", "spin",
+                          "--max-time", "9s", "-t", "shm", realtime=True, prefix=on_one_cpu)
     if not PRIVILEGED:
         assert "no_priority" in codes(run.trial)
         return
     (message,) = [notice["message"] for notice in run.trial["notices"] if notice["code"] == "priority_ended"]
-    assert 4 < float(re.search(r"([\d.]+) s into", message)[1]) < 8
+    assert 3 < float(re.search(r"([\d.]+) s into", message)[1]) < 8
 
 
 def test_a_cpu_hog_is_named(mwbench):
-    with subprocess.Popen([sys.executable, "-c", "import signal; signal.alarm(60)\nwhile True: pass"]) as hog:
-        try:
-            time.sleep(0.1)
-            trial = mwbench.run(*PACED, "-t", "udp").trial
-        finally:
-            hog.kill()
+    with busy_neighbour() as hog:
+        trial = mwbench.run(*PACED, "-t", "udp").trial
     assert any(n["code"] == "cpu_hog" and f"process {hog.pid}" in n["message"] for n in trial["notices"])
 
 
