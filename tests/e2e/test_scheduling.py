@@ -95,7 +95,7 @@ def test_the_watchdog_ends_a_priority_that_starves_ordinary_tasks(mwbench):
         assert "no_priority" in codes(run.trial)
         return
     (message,) = [notice["message"] for notice in run.trial["notices"] if notice["code"] == "priority_ended"]
-    assert 3 < float(re.search(r"([\d.]+) s into", message)[1]) < 8
+    assert 4 < float(re.search(r"([\d.]+) s into", message)[1]) < 8
 
 
 def test_a_cpu_hog_is_named(mwbench):
