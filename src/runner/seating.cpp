@@ -45,7 +45,7 @@ void Seating::choose_cpus(const Deployment& deployment, const Hosts& all_hosts,
       auto usable = part.broker;
       if (method.receive == ReceiveMode::spin) {
         for (const auto& cpus : part.workers)
-          std::erase_if(usable, [&](int cpu) { return overlap({cpu}, cpus); });
+          std::erase_if(usable, [&](int cpu) { return contains(cpus, cpu); });
       }
       broker_confined = usable.size() <= 1;
     }
